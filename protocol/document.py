@@ -1,0 +1,27 @@
+"""A page after extraction, before it is cut to fit a context window."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+# What the page turned out to be. Anything but "content" means the text is not what was asked for,
+# or is too little of it.
+Verdict = Literal["content", "thin", "login", "challenge", "shell"]
+
+# "markdown" can be cut on block boundaries; the rest is passed through unchanged.
+Format = Literal["markdown", "text", "json", "xml", "csv"]
+
+
+class Document(Struct, frozen=True, kw_only=True):
+    """One whole page."""
+
+    title: str = ""
+    markdown: str = ""
+    format: Format = "markdown"
+    verdict: Verdict = "content"
+    author: str | None = None
+    published: str | None = None
+    language: str | None = None
+    canonical_url: str | None = None
+    refresh_url: str | None = None
+    """Where an immediate meta refresh sends a browser."""
