@@ -95,7 +95,7 @@ def _follows_blank(text: str, line: int) -> bool:
 
 
 def _last_fence(text: str, offset: int) -> tuple[int, bool]:
-    """Where the last unindented fence before `offset` opens, and whether `offset` is inside it.
+    """Where the fence around `offset` opens and True; or where the last one ends and False.
 
     Nothing near an offset tells code from prose, so this alone reads from the top of the text.
     """
@@ -116,10 +116,10 @@ def _last_fence(text: str, offset: int) -> tuple[int, bool]:
             continue
         indent = found - line
         position = _fence_end(text, text[found : position - len(rest)], indent, position, offset)
-        if not indent:
-            last = line
         if position > offset:
-            return (last, True) if not indent else (_anchor(text, line), True)
+            return _anchor(text, line) if indent else line, True
+        if not indent:
+            last = position
 
 
 def _fence_end(text: str, mark: str, indent: int, position: int, offset: int) -> int:
@@ -167,6 +167,8 @@ def _page(text: str, offset: int, max_chars: int) -> tuple[str, int]:
             stop, closing = _split(text, straddling, start, limit)
     else:
         stop = line_break(text, start, limit) or prose_break(text, start, limit)
+    if stop <= offset:  # The marks around the text leave it no room.
+        return text[offset : offset + max_chars], offset + max_chars
     return opening.text + text[start:stop] + closing, stop
 
 
@@ -222,10 +224,9 @@ def _boundary(nodes: Sequence[Node], start: int, limit: int, max_chars: int) -> 
     node = next((node for node in nodes if node.end > limit), None)
     if node is None or node.start > limit:
         return None
-    if node.start > start:
-        # A list's span takes in the blank line after it.
-        if node.end - node.start <= max_chars + 2 or node.start - start >= max_chars // 2:
-            return node.start
+    fits_next = node.end - node.start <= max_chars + 2  # A list takes in the blank line after it.
+    if node.start > start and (fits_next or node.start - start >= max_chars // 2):
+        return node.start
     if node.kind in CONTAINERS:
         return _boundary(node.children, start, limit, max_chars)
     return None

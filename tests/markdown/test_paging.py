@@ -99,6 +99,11 @@ def test_blocks_that_fit_a_page_are_never_split():
     assert all(any(block in page for page in found) for block in blocks)
 
 
+def test_the_gap_after_a_code_block_is_not_code():
+    code = "```\n- one\n\ntwo\n```\n"
+    assert cut(Document(markdown=code + "\nAfter."), len(code), 100) == ("\nAfter.", None)
+
+
 def test_a_heading_stays_with_its_text():
     markdown = "one " * 30 + "\n\n## Next\n\n" + "two " * 30
     assert pages(markdown, 200)[1].startswith("## Next")
