@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
 
 CONTAINERS: Final = frozenset({"blockquote", "bullet_list", "ordered_list", "list_item"})
 
-# Only the block rules are ever run: they are a third of a full parse. Raw HTML counts as text.
-_PARSER: Final = MarkdownIt("commonmark", {"html": False, "maxNesting": 40}).enable("table")
 _LINE_END: Final = re.compile(r"\r\n?|\n")
 _CONTAINER_MARKS: Final = re.compile(r"(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*+")
 _NOT_QUOTE_OR_TAB: Final = re.compile(r"[^>\t]")
@@ -30,23 +29,57 @@ class Node:
     level: int = 0
     """A heading's level."""
     content: str = ""
-    """The text of a paragraph, heading or code block, without any block marks."""
+    """A leaf's text, less the marks of its containers, its fences and its heading marks."""
+    info: str = ""
+    """What follows a fence's marker: the code's language."""
     children: list["Node"] = field(default_factory=list)
 
 
-def outline(markdown: str) -> list[Node]:
-    """The top-level blocks. Blank lines and link definitions fall between them."""
+def _whole_table(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """A table as one token. The stock rule makes three a cell, even for cells a row leaves out."""
+    if not table(state, first, last, True):
+        return False
+    if silent:
+        return True
+    terminators = state.md.block.ruler.getRules("blockquote")
+    line = first + 2
+    while (
+        line < last
+        and not state.isEmpty(line)
+        and 0 <= state.sCount[line] - state.blkIndent < 4
+        and not any(rule(state, line, last, True) for rule in terminators)
+    ):
+        line += 1
+    token = state.push("table", "table", 0)
+    token.map = [first, line]
+    token.content = state.getLines(first, line, state.blkIndent, False)
+    state.line = line
+    return True
+
+
+def _block_parser() -> MarkdownIt:
+    # Raw HTML counts as text. Only the block rules are ever run.
+    parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 40}).enable("table")
+    parser.block.ruler.at("table", _whole_table, {"alt": ["paragraph", "reference"]})
+    return parser
+
+
+_PARSER: Final = _block_parser()
+
+
+def outline(markdown: str, links: dict[str, dict[str, str]] | None = None) -> list[Node]:
+    """The top-level blocks. Blank lines and link definitions fall between them.
+
+    `links` is given the definitions: for each normalized label, its "href" and "title".
+    """
     starts = [0, *(match.end() for match in _LINE_END.finditer(markdown)), len(markdown)]
     source = _LINE_END.sub("\n", markdown) if "\r" in markdown else markdown
     tokens: list[Token] = []
-    _PARSER.block.parse(source if source.endswith("\n") else source + "\n", _PARSER, {}, tokens)
+    env = {"references": {} if links is None else links}
+    _PARSER.block.parse(source if source.endswith("\n") else source + "\n", _PARSER, env, tokens)
 
     stack = [Node("root", 0, len(markdown))]
-    in_table = False
     for token in tokens:
-        if in_table and token.type != "table_close":
-            continue
-        in_table = token.type == "table_open"
         if token.nesting < 0:
             stack.pop()
         elif token.type == "inline":
@@ -57,7 +90,7 @@ def outline(markdown: str) -> list[Node]:
             if kind == "heading":
                 node.level = int(token.tag[1])
             elif kind == "fence":
-                node.marker = token.markup
+                node.marker, node.info = token.markup, token.info
             elif kind == "list_item":
                 node.marker = token.info + token.markup
             stack[-1].children.append(node)
@@ -114,3 +147,18 @@ def line_end(text: str, position: int) -> int:
     """The index just after the end of the line that `position` is in."""
     match = _LINE_END.search(text, position)
     return match.end() if match else len(text)
+
+
+def body_start(markdown: str, leaf: Node) -> int:
+    """Where a block's content begins: after a fence's opening line or a table's header."""
+    position = leaf.start
+    for _ in range({"fence": 1, "table": 2}.get(leaf.kind, 0)):
+        position = line_end(markdown, position)
+    return position
+
+
+def closing_fence(markdown: str, leaf: Node) -> str:
+    """The line that ends a piece of `leaf`, if it needs one."""
+    if leaf.kind != "fence":
+        return ""
+    return continuation(container_marks(markdown, leaf.start)) + leaf.marker

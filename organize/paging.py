@@ -8,6 +8,8 @@ from plait.organize.breaks import line_break, prose_break
 from plait.organize.outline import (
     CONTAINERS,
     Node,
+    body_start,
+    closing_fence,
     container_marks,
     continuation,
     leaves,
@@ -175,7 +177,7 @@ def _page(text: str, offset: int, max_chars: int) -> tuple[str, int]:
 def _opening(text: str, offset: int, block: Leaf, max_chars: int) -> _Opening:
     leaf, parents = block
     marks = reopening(text, leaf, parents)
-    body = _body_start(text, leaf)
+    body = body_start(text, leaf)
     line = text.rfind("\n", 0, offset) + 1
     own = leaf.start + len(marks)
     if offset <= own:
@@ -200,23 +202,12 @@ def _opening(text: str, offset: int, block: Leaf, max_chars: int) -> _Opening:
                 lead += "| " * len(_CELL_BORDER.findall(text, line, offset))
         resume = offset if lead or not marks else line
         opening = _Opening(marks + text[own:body] + lead, resume)
-    if len(opening.text) + len(_closing(text, leaf)) + offset - opening.resume > max_chars * 0.8:
+    if (
+        len(opening.text) + len(closing_fence(text, leaf)) + offset - opening.resume
+        > max_chars * 0.8
+    ):
         return _Opening("", offset, bare=True)
     return opening
-
-
-def _body_start(text: str, leaf: Node) -> int:
-    """Where a block's content begins: after a fence's opening line or a table's header."""
-    position = leaf.start
-    for _ in range({"fence": 1, "table": 2}.get(leaf.kind, 0)):
-        position = line_end(text, position)
-    return position
-
-
-def _closing(text: str, leaf: Node) -> str:
-    if leaf.kind != "fence":
-        return ""
-    return continuation(container_marks(text, leaf.start)) + leaf.marker
 
 
 def _boundary(nodes: Sequence[Node], start: int, limit: int, max_chars: int) -> int | None:
@@ -245,8 +236,8 @@ def _before_headings(blocks: Sequence[Leaf], start: int, stop: int, max_chars: i
 
 def _split(text: str, leaf: Node, start: int, limit: int) -> tuple[int, str]:
     """Where to end a page inside `leaf`, and what closes the piece."""
-    closing = _closing(text, leaf)
-    body = max(start, _body_start(text, leaf))
+    closing = closing_fence(text, leaf)
+    body = max(start, body_start(text, leaf))
     if leaf.kind in ("fence", "table", "code_block"):
         if stop := line_break(text, body, limit - len(closing)):
             return stop, closing

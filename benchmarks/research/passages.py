@@ -1,0 +1,75 @@
+"""How often the passages chosen from the top search hits hold the answer.
+
+python -m benchmarks.research.passages PATH/TO/python3.11/html
+"""
+
+import argparse
+import time
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from benchmarks.research.index import Index
+from benchmarks.research.questions import has_answer, load
+from plait.organize.passages import best_passages, focus
+from plait.organize.reader import extract
+from plait.protocol.document import Document
+
+BASE_URL = "https://docs.python.org/3.11/"
+
+
+def cited(documents: Sequence[Document], paths: Sequence[str], question: str, size: int) -> str:
+    """Passages with their headings and a list of sources, all within `size`."""
+    sources = "\n".join(
+        f"[{number}] {document.title} {BASE_URL}{path}"
+        for number, (document, path) in enumerate(zip(documents, paths, strict=True), 1)
+    )
+    quotes = [
+        f"[{passage.document + 1}] {' > '.join(passage.headings)}\n\n{passage.markdown}"
+        for passage in best_passages(documents, question, size - len(sources))
+    ]
+    output = "\n\n".join([*quotes, sources])
+    assert len(output) <= size
+    return output
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--questions", choices=["questions", "tuning"], default="questions")
+    parser.add_argument("--max-chars", type=int, default=6000)
+    parser.add_argument("--pages", type=int, default=5)
+    args = parser.parse_args()
+
+    @cache
+    def read(path: str) -> Document:
+        return extract((args.folder / path).read_bytes(), BASE_URL + path)
+
+    index, questions, size = Index(args.folder), load(args.questions), args.max_chars
+    answered: Counter[str] = Counter()
+    seconds = 0.0
+    for question, answer, page in questions:
+        paths = [found.path for found in index.search(question, args.pages)]
+        documents = [read(path) for path in paths]
+        started = time.process_time()
+        passages = cited(documents, paths, question, size)
+        seconds += time.process_time() - started
+        outputs = {
+            "best passages, with citations": [passages],
+            "the first characters of each page": [
+                document.markdown[: size // len(documents)] for document in documents
+            ],
+            "the whole pages (the ceiling)": [document.markdown for document in documents],
+            "focus on the labelled page": [focus(read(page), question, size)],
+            "the first characters of the labelled page": [read(page).markdown[:size]],
+        }
+        for name, texts in outputs.items():
+            answered[name] += any(has_answer(text, answer) for text in texts)
+    for name, count in answered.items():
+        print(f"{name:<44}{count:>3} of {len(questions)}  {count / len(questions):.1%}")
+    print(f"CPU to choose passages: {seconds / len(questions) * 1000:.0f} ms a question")
+
+
+if __name__ == "__main__":
+    main()
