@@ -51,12 +51,12 @@ class _Question:
                 whole, *parts = _stems(word)
                 self.weights = dict.fromkeys(parts, 0.3) | self.weights | {whole: 1.0}
                 self.alone.update((whole, *parts))
-        for (left, right), keep in zip(pairwise(words), pairwise(telling), strict=True):
+        for (left, right), kept in zip(pairwise(words), pairwise(telling), strict=True):
             is_word = bool(_UNSPACED.match(left) and _UNSPACED.match(right))
-            if all(keep) or (is_word and any(keep)):
+            if all(kept) or (is_word and any(kept)):
                 pair = f"{_stems(left)[0]} {_stems(right)[0]}"
-                self.weights[pair] = 1.0 if is_word and all(keep) else _PHRASE
-                if all(keep):
+                self.weights[pair] = 1.0 if is_word and all(kept) else _PHRASE
+                if all(kept):
                     self.alone.add(pair)
         self.alone = self.alone or set(self.weights)
         self._wanted = {stem for term in self.weights for stem in term.split()}
