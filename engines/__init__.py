@@ -1,0 +1,1 @@
+"""Outside services, and the one transport they share."""

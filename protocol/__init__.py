@@ -1,0 +1,1 @@
+"""Frozen messages, results, configuration, errors and URL rules. No I/O."""

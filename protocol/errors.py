@@ -30,6 +30,9 @@ class PlaitError(Exception):
         self.message = message
         self.outcomes = tuple(outcomes)
 
+    def as_data(self) -> dict[str, object]:
+        return {"code": self.code, "message": self.message, "outcomes": self.outcomes}
+
 
 class ConfigError(PlaitError):
     """The configuration cannot be read or makes no sense."""

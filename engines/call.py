@@ -1,0 +1,116 @@
+"""One use of one provider with one credential."""
+
+import json as stdlib_json
+from collections.abc import Callable, Mapping
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from plait.engines.failure import Declined, Failure, parse_retry_after
+from plait.engines.fields import parse_json
+from plait.engines.net.exchange import Reply, TooLarge
+from plait.engines.net.transport import Progress
+from plait.engines.provider import Provider
+from plait.engines.wire import Wire
+from plait.protocol.budget import Budget
+from plait.protocol.errors import FetchTooLarge
+from plait.protocol.jobs import Ability
+
+MAX_REPLY_BYTES = 5_000_000
+# Shorter keys are placeholders, and masking them would damage ordinary words.
+_SHORTEST_MASKED_KEY = 8
+
+
+class Call:
+    def __init__(
+        self,
+        wire: Wire,
+        provider: Provider,
+        *,
+        ability: Ability,
+        base_url: str,
+        key: str | None,
+        timeout: float,
+        budget: Budget,
+        progress: Progress,
+    ) -> None:
+        self.ability = ability
+        self.base_url = base_url
+        self.key = key
+        self.timeout = timeout
+        """Seconds that the whole call may take, for APIs that want to be told."""
+        self._wire = wire
+        self._provider = provider
+        self._budget = budget
+        self._progress = progress
+
+    @property
+    def now(self) -> float:
+        return self._wire.now()
+
+    async def get(self, path: str, params: Mapping[str, Any] | None = None) -> Any:
+        """The JSON of a successful GET."""
+        return _required((await self.send("GET", path, params=params))[1])
+
+    async def post(self, path: str, json: Any) -> Any:
+        """The JSON of a successful POST."""
+        return _required((await self.send("POST", path, json=json))[1])
+
+    async def send(
+        self,
+        method: str,
+        path: str,
+        *,
+        params: Mapping[str, Any] | None = None,
+        json: Any = None,
+        headers: Mapping[str, str] | None = None,
+        enough: Callable[[bytes], bool] | None = None,
+    ) -> tuple[Reply, Any]:
+        """A reply that the provider's `classify` let pass, and its body as JSON or None.
+
+        `path` is appended to `base_url`. `enough` sees each part of the body as it arrives, and
+        ends the reading by returning True.
+        """
+        url = self.base_url + path
+        if params:
+            url += ("&" if "?" in url else "?") + urlencode(params, doseq=True, quote_via=quote)
+        sent = {"Accept": "application/json", **self._provider.headers(self.key), **(headers or {})}
+        body = None
+        if json is not None:
+            sent["Content-Type"] = "application/json"
+            body = stdlib_json.dumps(json, separators=(",", ":")).encode()
+        try:
+            reply = await self._wire.send(
+                method,
+                url,
+                headers=sent,
+                body=body,
+                budget=self._budget,
+                progress=self._progress,
+                max_bytes=MAX_REPLY_BYTES,
+                enough=enough,
+            )
+        except TooLarge:
+            detail = f"the reply is larger than {MAX_REPLY_BYTES:,} bytes"
+            if self.ability == "fetch":
+                raise Declined(detail, FetchTooLarge) from None
+            raise Failure("failed", detail) from None
+        reply = Reply(reply.status, reply.headers, self.mask(reply.body))
+        data = parse_json(reply)
+        if failure := self._provider.classify(self, reply, data):
+            if failure.retry_after is None:
+                failure.retry_after = parse_retry_after(reply.headers.get("retry-after"), self.now)
+            raise failure
+        return reply, data
+
+    def mask(self, body: bytes) -> bytes:
+        """Remove our key from what a provider sent back."""
+        if self.key and len(self.key) >= _SHORTEST_MASKED_KEY:
+            for spelling in {self.key, quote(self.key, safe=""), self.key.replace("/", r"\/")}:
+                body = body.replace(spelling.encode(), b"REDACTED")
+        return body
+
+
+def _required(data: Any) -> Any:
+    if not isinstance(data, dict | list):
+        raise Failure("failed", "the reply is not the JSON that was expected")
+    return data

@@ -1,0 +1,102 @@
+"""Read a provider's JSON, where any field may be missing, null or of the wrong type.
+
+A path is keys and list positions joined by dots, like `data.web` or `choices.0.text`.
+"""
+
+import html
+import json
+import re
+from collections.abc import Iterable
+from math import isfinite
+from typing import Any
+
+from plait.engines.failure import Failure
+from plait.engines.net.exchange import Reply
+from plait.protocol.jobs import Found
+
+_TAG = re.compile(r"</?(?:b|em|i|mark|span|strong)(?:\s[^<>]*)?>", re.IGNORECASE)
+
+
+def parse_json(reply: Reply) -> Any:
+    """None if the body is not JSON."""
+    try:
+        # Unlike msgspec, this takes half a surrogate pair, which cut-off snippets end in.
+        return json.loads(reply.text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def dig(data: Any, path: str) -> Any:
+    for step in path.split(".") if path else ():
+        if isinstance(data, dict):
+            data = data.get(step)
+        elif isinstance(data, list) and step.isdecimal() and int(step) < len(data):
+            data = data[int(step)]
+        else:
+            return None
+    return data
+
+
+def text(data: Any, *paths: str) -> str:
+    """The first of the paths that holds text or a whole number, else ""."""
+    for path in paths:
+        value = dig(data, path)
+        if isinstance(value, str) and value and not value.isspace():
+            return value
+        if type(value) is int:
+            return str(value)
+    return ""
+
+
+def number(data: Any, path: str) -> float | None:
+    value = dig(data, path)
+    if type(value) is int and abs(value) < 2**63:
+        return float(value)
+    return value if type(value) is float and isfinite(value) else None
+
+
+def http_status(data: Any, path: str) -> int | None:
+    value = number(data, path)
+    return int(value) if value and 100 <= value < 600 else None
+
+
+def rows(data: Any, path: str) -> list[Any]:
+    """The list at a path. Missing or null is empty; anything else is a failure."""
+    parent, _, _ = path.rpartition(".")
+    value = dig(data, path)
+    if isinstance(value, list):
+        return value
+    if value is None and isinstance(data, dict) and isinstance(dig(data, parent), dict | None):
+        return []
+    raise Failure("failed", "the reply is not in the documented format")
+
+
+def hits(
+    items: Iterable[Any],
+    *,
+    url: str = "url",
+    title: str = "title",
+    snippet: tuple[str, ...] = ("snippet",),
+    published: tuple[str, ...] = (),
+    highlighted: bool = False,
+) -> list[Found]:
+    """Hits from rows. `highlighted` text is HTML with marks around the matched words."""
+    clean = strip_highlights if highlighted else str
+    return [
+        Found(
+            text(item, url),
+            clean(text(item, title)),
+            clean(text(item, *snippet)),
+            text(item, *published),
+        )
+        for item in items
+    ]
+
+
+def strip_highlights(markup: str) -> str:
+    return html.unescape(_TAG.sub("", markup))
+
+
+def compact(**fields: Any) -> dict[str, Any]:
+    """A request body or query without the fields that have no value."""
+    return {name: value for name, value in fields.items() if value not in (None, (), [], {})}

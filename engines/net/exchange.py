@@ -1,0 +1,110 @@
+"""Send one request and read its reply within a size limit.
+
+This calls the transport directly. `httpx.AsyncClient` would add a cookie jar shared between
+callers, a log line with every full URL, and decompression without a bound.
+"""
+
+import zlib
+from collections.abc import AsyncGenerator, Callable
+
+import httpx
+from msgspec import Struct
+
+_REDIRECTS = frozenset({301, 302, 303, 307, 308})
+_INFLATED = frozenset({"gzip", "x-gzip", "deflate"})
+_NOT_ASKED_FOR = frozenset({"br", "zstd", "compress"})
+_MAX_CODINGS = 3
+
+
+class TooLarge(Exception):
+    """The body, raw or decoded, is past the limit."""
+
+
+class Reply(Struct, frozen=True):
+    status: int
+    headers: httpx.Headers
+    body: bytes
+
+    @property
+    def location(self) -> str | None:
+        """Where this redirects to, if it does."""
+        places = self.headers.get_list("location") if self.status in _REDIRECTS else ()
+        return places[0] if places else None
+
+    @property
+    def text(self) -> str:
+        return self.body.decode("utf-8-sig", "replace")
+
+
+async def exchange(
+    transport: httpx.AsyncBaseTransport,
+    request: httpx.Request,
+    max_bytes: int,
+    enough: Callable[[bytes], bool] | None = None,
+) -> Reply:
+    """Redirects are not followed. `enough` sees each decoded part, and may end the reading.
+
+    Raises `TooLarge` or an `httpx.RequestError`. Cancellation frees the connection.
+    """
+    response = await transport.handle_async_request(request)
+    stream = response.stream
+    assert isinstance(stream, httpx.AsyncByteStream)
+    chunks = aiter(stream)
+    try:
+        reply = Reply(response.status_code, response.headers, b"")
+        declared = response.headers.get("content-length", "")
+        length = int(declared) if declared.isdecimal() and len(declared) < 20 else None
+        # A redirect's body is of no use. A short one is read only to keep the connection.
+        if reply.location is not None and (length is None or length > 4096):
+            return reply
+        if length is not None and length > max_bytes and reply.status != 304:
+            raise TooLarge
+        layers = [] if reply.location is not None else _layers(response.headers, max_bytes)
+        parts: list[bytes] = []
+        received = 0
+        async for part in chunks:
+            received += len(part)
+            if received > max_bytes:
+                raise TooLarge
+            for layer in layers:
+                part = layer.feed(part)
+            parts.append(part)
+            if enough and enough(part):
+                break
+        else:
+            if received and not all(layer.finished for layer in layers):
+                raise httpx.DecodingError("the compressed reply was cut short")
+        return Reply(reply.status, reply.headers, b"".join(parts))
+    finally:
+        await stream.aclose()
+        if isinstance(chunks, AsyncGenerator):
+            await chunks.aclose()
+
+
+class _Inflater:
+    def __init__(self, max_bytes: int) -> None:
+        self._left = max_bytes
+        self._zlib = zlib.decompressobj(zlib.MAX_WBITS | 32)  # 32: a gzip or a zlib header
+
+    @property
+    def finished(self) -> bool:
+        return self._zlib.eof
+
+    def feed(self, data: bytes) -> bytes:
+        if self.finished:
+            return b""  # Browsers ignore whatever follows the first gzip member.
+        try:
+            inflated = self._zlib.decompress(data, self._left + 1)
+        except zlib.error:
+            raise httpx.DecodingError("the compressed reply is corrupt") from None
+        self._left -= len(inflated)
+        if self._left < 0:
+            raise TooLarge
+        return inflated
+
+
+def _layers(headers: httpx.Headers, max_bytes: int) -> list[_Inflater]:
+    codings = [name.lower() for name in headers.get_list("content-encoding", split_commas=True)]
+    if len(codings) > _MAX_CODINGS or not _NOT_ASKED_FOR.isdisjoint(codings):
+        raise httpx.DecodingError("the reply is compressed in a way that was not asked for")
+    return [_Inflater(max_bytes) for name in codings if name in _INFLATED]

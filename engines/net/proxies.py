@@ -1,0 +1,116 @@
+"""Proxies named in the environment, and tunnels through them."""
+
+from ipaddress import ip_network
+from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
+
+import httpx
+from msgspec import Struct
+
+from plait.engines.net.connection import Connection, Headers
+from plait.protocol.addresses import Network, parse_address
+from plait.protocol.urls import basic_auth
+
+_DEFAULT_PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}
+
+
+class Endpoint(Struct, frozen=True):
+    """Somewhere to connect: an origin or a proxy."""
+
+    scheme: str
+    host: str
+    port: int
+
+    @classmethod
+    def of(cls, url: httpx.URL) -> "Endpoint":
+        port = _DEFAULT_PORTS[url.scheme] if url.port is None else url.port
+        return cls(url.scheme, url.raw_host.decode(), port)
+
+    @property
+    def authority(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+class Proxy:
+    def __init__(self, address: str) -> None:
+        try:
+            url = httpx.URL(address if "://" in address else f"http://{address}")
+            self.endpoint = Endpoint.of(url)
+        except (httpx.InvalidURL, KeyError):
+            # The address may hold a password, so it is not repeated.
+            raise httpx.ProxyError(
+                "the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY is not an http://, https:// "
+                "or socks5:// URL"
+            ) from None
+        self.socks = url.scheme.startswith("socks")
+        self._login = (url.username.encode(), url.password.encode()) if url.userinfo else None
+
+    @property
+    def headers(self) -> Headers:
+        if self._login is None:
+            return []
+        return [(b"Proxy-Authorization", basic_auth(b":".join(self._login)).encode())]
+
+    async def tunnel(self, connection: Connection, origin: Endpoint) -> None:
+        if self.socks:
+            await self._socks_tunnel(connection, origin)
+            return
+        authority = origin.authority.encode()
+        await connection.send("CONNECT", authority, [(b"Host", authority), *self.headers])
+        status = (await connection.receive_head()).status_code
+        if not 200 <= status < 300:
+            raise httpx.ProxyError(f"the proxy answered HTTP {status}")
+        connection.become_tunnel()
+
+    async def _socks_tunnel(self, connection: Connection, origin: Endpoint) -> None:
+        from socksio import SOCKSError, socks5
+
+        socks = socks5.SOCKS5Connection()
+
+        async def exchange(request: object) -> object:
+            socks.send(request)
+            await connection.stream.send_all(socks.data_to_send())
+            try:
+                return socks.receive_data(bytes(await connection.stream.receive_some()))
+            except SOCKSError:
+                raise httpx.ProxyError("the proxy does not speak SOCKS5") from None
+
+        methods = socks5.SOCKS5AuthMethod
+        method = methods.USERNAME_PASSWORD if self._login else methods.NO_AUTH_REQUIRED
+        offer = await exchange(socks5.SOCKS5AuthMethodsRequest([method]))
+        accepted = offer == socks5.SOCKS5AuthReply(method)
+        if accepted and self._login:
+            login = await exchange(socks5.SOCKS5UsernamePasswordRequest(*self._login))
+            accepted = login == socks5.SOCKS5UsernamePasswordReply(True)
+        if not accepted:
+            raise httpx.ProxyError("the proxy refused our login")
+        address = (origin.host, origin.port)
+        reply = await exchange(
+            socks5.SOCKS5CommandRequest.from_address(socks5.SOCKS5Command.CONNECT, address)
+        )
+        if getattr(reply, "reply_code", None) != socks5.SOCKS5ReplyCode.SUCCEEDED:
+            raise httpx.ProxyError("the proxy could not reach the host")
+
+
+class EnvironmentProxies:
+    """`HTTPS_PROXY`, `HTTP_PROXY`, `ALL_PROXY` and `NO_PROXY`, in either case, read once."""
+
+    def __init__(self) -> None:
+        self._settings = getproxies_environment()
+        entries = self._settings.get("no", "").split(",")
+        self._direct = [block for entry in entries if (block := _network(entry.strip()))]
+
+    def choose(self, origin: Endpoint) -> Proxy | None:
+        address = self._settings.get(origin.scheme) or self._settings.get("all")
+        if not address or proxy_bypass_environment(origin.authority, self._settings):
+            return None
+        literal = parse_address(origin.host)
+        if literal and any(literal in block for block in self._direct):
+            return None
+        return Proxy(address)
+
+
+def _network(entry: str) -> Network | None:
+    try:
+        return ip_network(entry, strict=False)
+    except ValueError:
+        return None

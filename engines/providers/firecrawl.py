@@ -1,0 +1,81 @@
+"""Firecrawl v2: search and scrape."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from plait.engines.call import Call
+from plait.engines.failure import Declined, Failure, by_status
+from plait.engines.fields import compact, dig, hits, http_status, number, rows, text
+from plait.engines.net.exchange import Reply
+from plait.engines.provider import Provider
+from plait.protocol.errors import FetchTimeout, UnsupportedContentType
+from plait.protocol.jobs import Found, Query, Received
+from plait.protocol.urls import Target
+
+_PAGE_FAILURES = {
+    "SCRAPE_ALL_ENGINES_FAILED": None,
+    "SCRAPE_DNS_RESOLUTION_ERROR": None,
+    "SCRAPE_SITE_ERROR": None,
+    "SCRAPE_SSL_ERROR": None,
+    "SCRAPE_TIMEOUT": FetchTimeout,
+    "SCRAPE_UNSUPPORTED_FILE_ERROR": UnsupportedContentType,
+    "UNSUPPORTED_SITE": None,
+}
+
+
+class Firecrawl(Provider):
+    base_url = "https://api.firecrawl.dev"
+    key_env = ("FIRECRAWL_API_KEY",)
+    keyless = frozenset({"search", "fetch"})
+    cost = "quota"
+    filters = frozenset({"site", "exclude", "recency"})
+
+    async def search(self, call: Call, query: Query) -> Sequence[Found]:
+        body = compact(
+            query=query.text[:500],
+            limit=-(-query.max_results // 10) * 10,  # It bills by the ten.
+            highlights=False,
+            includeDomains=query.site and [query.site],
+            excludeDomains=None if query.site else query.exclude,  # It refuses both at once.
+            tbs=query.recency and f"qdr:{query.recency[0]}",
+            timeout=_milliseconds(call),
+        )
+        data = await call.post("/v2/search", body)
+        return hits(rows(data, "data.web"), snippet=("description",))
+
+    async def fetch(self, call: Call, target: Target) -> Received:
+        body = {
+            "url": target.url,
+            "formats": ["markdown"],
+            "timeout": _milliseconds(call),
+            # Its defaults skip certificate checks, serve copies two days old, and keep ours.
+            "skipTlsVerification": False,
+            "maxAge": 0,
+            "storeInCache": False,
+        }
+        page = dig(await call.post("/v2/scrape", body), "data")
+        return Received(
+            text(page, "markdown"),
+            text(page, "metadata.title", "metadata.title.0"),
+            text(page, "metadata.url", "metadata.sourceURL"),
+            http_status(page, "metadata.statusCode"),
+        )
+
+    def classify(self, call: Call, reply: Reply, data: Any) -> Failure | None:
+        code = text(data, "code")
+        if text(data, "reason") in ("requests", "credits"):
+            wait = number(data, "retry_after_seconds")
+            return Failure("quota_exhausted", "the keyless allowance is used up", wait)
+        if code in _PAGE_FAILURES:
+            return Declined(f"it could not read the page ({code})", _PAGE_FAILURES[code])
+        if reply.status == 403:
+            if call.key is None and not code:
+                return Failure("auth_failed", "HTTP 403: no keyless use from this address")
+            return Declined("HTTP 403: it refuses this request")
+        if reply.status == 200 and dig(data, "success") is False:
+            return Failure("failed", "it sent an error")
+        return by_status(reply.status)
+
+
+def _milliseconds(call: Call) -> int:
+    return min(max(int(call.timeout * 1000), 1000), 300_000)

@@ -1,0 +1,106 @@
+"""The settings, as they are written in TOML or built in Python. Times are in seconds."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+Preset = Literal["auto", "fast", "balanced", "deep", "free", "custom"]
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+Pause = Annotated[float, Meta(ge=0, le=86_400)]
+Count = Annotated[int, Meta(ge=1)]
+
+LOCAL = "local"
+"""In `fetch.engines`, plait's own HTTP fetch; in `search.rerank`, the in-process model."""
+
+_STATIC = "txt text xml json md markdown csv tsv rss atom yaml yml log ini toml ics vtt srt"
+
+
+class EngineConfig(Struct, frozen=True, kw_only=True):
+    kind: str | None = None
+    enabled: bool = True
+    base_url: str | None = None
+    fetch_base_url: str | None = None
+    api_key_env: str | tuple[str, ...] | None = None
+    fetch_api_key_env: str | tuple[str, ...] | None = None
+    timeout: Seconds | None = None
+    rate_limit: Count | None = None
+    rate_period: Seconds = 60.0
+    daily_cap: Count | None = None
+    weight: Annotated[float, Meta(gt=0, le=1000)] = 1.0
+    options: dict[str, Any] = {}
+    """The settings of this kind alone. In TOML they stand beside the others."""
+
+
+class CustomPreset(Struct, frozen=True, kw_only=True):
+    max_engines: Count | None = None
+    settle: bool = True
+    grace: Pause = 0.5
+    min_wait: Pause = 1.2
+
+
+class SearchConfig(Struct, frozen=True, kw_only=True):
+    engines: tuple[str, ...] | None = None
+    preset: Preset = "auto"
+    custom: CustomPreset = CustomPreset()
+    engine_timeout: Seconds = 10.0
+    timeout: Seconds = 15.0
+    max_requests: Count = 32
+    rerank: str = "none"
+    rerank_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
+    rerank_timeout: Seconds = 3.0
+    decider: str = "none"
+    decider_timeout: Seconds = 2.0
+    official_sites: dict[str, tuple[str, ...]] = {}
+
+
+class FetchConfig(Struct, frozen=True, kw_only=True):
+    engines: tuple[str, ...] | None = None
+    preset: Preset = "auto"
+    custom: CustomPreset = CustomPreset()
+    mode: Literal["merge", "select"] = "merge"
+    local_timeout: Seconds = 30.0
+    engine_timeout: Seconds = 45.0
+    timeout: Seconds = 50.0
+    escalate_after: Seconds = 8.0
+    max_requests: Count = 32
+    max_bytes: Count = 5_000_000
+    max_redirects: Annotated[int, Meta(ge=0, le=20)] = 5
+    per_host: Count = 6
+    obey_robots: bool = False
+    static_extensions: tuple[str, ...] = tuple(_STATIC.split())
+    static_domains: tuple[str, ...] = ()
+
+
+class ResearchConfig(Struct, frozen=True, kw_only=True):
+    pages: Annotated[int, Meta(ge=1, le=20)] = 5
+    page_timeout: Seconds = 12.0
+    timeout: Seconds = 45.0
+    max_requests: Count = 64
+
+
+class NetworkConfig(Struct, frozen=True, kw_only=True):
+    allow: tuple[str, ...] = ()
+    user_agent: Annotated[str, Meta(pattern=r"\A[!-~]([ -~]*[!-~])?\Z")] | None = None
+    connections_per_origin: Count = 256
+
+
+class CacheConfig(Struct, frozen=True, kw_only=True):
+    enabled: bool = True
+    search_ttl: Seconds = 300.0
+    max_chars: Count = 32_000_000
+
+
+class LimitsConfig(Struct, frozen=True, kw_only=True):
+    max_calls: Count = 256
+    max_draining: Annotated[int, Meta(ge=0)] = 64
+
+
+class Config(Struct, frozen=True, kw_only=True):
+    version: Literal[1] = 1
+    engines: dict[str, EngineConfig] = {}
+    search: SearchConfig = SearchConfig()
+    fetch: FetchConfig = FetchConfig()
+    research: ResearchConfig = ResearchConfig()
+    network: NetworkConfig = NetworkConfig()
+    cache: CacheConfig = CacheConfig()
+    limits: LimitsConfig = LimitsConfig()

@@ -1,0 +1,56 @@
+"""Messages to the breaker."""
+
+from msgspec import Struct
+
+from plait.protocol.requests import Ask
+from plait.protocol.results import Status
+
+
+class Allowance(Struct, frozen=True):
+    """The user's own limits on one provider, over all its keys."""
+
+    state_id: str
+    rate_limit: int | None = None
+    rate_period: float = 60.0
+    daily_cap: int | None = None
+
+
+class Ticket(Struct, frozen=True):
+    """Leave to make one call. Its report counts only while the epoch lasts."""
+
+    state_id: str
+    epoch: int
+    probe: bool = False
+
+
+class Refusal(Struct, frozen=True):
+    reason: str
+    seconds: float
+    """Until it is worth asking again."""
+
+
+class Admit(Ask[Ticket | Refusal], frozen=True):
+    """Asks for the first of the credentials that may be used now."""
+
+    credentials: tuple[str, ...]
+    allowance: Allowance
+    lease: float
+    """How long a probe may take before another is let through."""
+    insist: bool = False
+
+
+class Report(Ask[None], frozen=True):
+    ticket: Ticket
+    status: Status
+    """`cancelled` says nothing about the provider."""
+    retry_after: float | None = None
+
+
+class Health(Struct, frozen=True):
+    refusal: Refusal | None
+    used_today: int
+
+
+class Inspect(Ask[Health], frozen=True):
+    credentials: tuple[str, ...]
+    allowance: Allowance

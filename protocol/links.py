@@ -1,0 +1,94 @@
+"""Links that providers return: the form to show, and the key that says two are the same."""
+
+import re
+from base64 import urlsafe_b64decode
+from typing import NamedTuple
+from urllib.parse import parse_qs
+
+import ada_url
+
+from plait.protocol.urls import MAX_URL_CHARS
+
+_TRACKING = re.compile(
+    r"(utm_[^=]*|gclid|gclsrc|dclid|gbraid|wbraid|srsltid|fbclid|msclkid|yclid|twclid|ttclid"
+    r"|igshid|mc_cid|mc_eid|mkt_tok|_hsenc|_hsmi)(=|$)",
+    re.IGNORECASE,
+)
+_MDN_NOISE = re.compile(r"(retiredLocale|redirectlocale|redirectslug|ref|source|trk)(=|$)")
+_PARTS = re.compile(r"(https?)://([^/@]*@)?((\[[^\]]*\]|[^/:]*)[^/]*)([^?#]*)\??([^#]*)(.*)")
+_WELL_FORMED = re.compile(r"https?://[^\s\\\x00-\x1f\x7f-\x9f]+", re.IGNORECASE)
+_GOOGLE = re.compile(r"(www\.)?google\.(com|[a-z]{2}|com?\.[a-z]{2})")
+_BING = re.compile(r"(\w+\.)?bing\.com")
+_DUCKDUCKGO = re.compile(r"(\w+\.)?duckduckgo\.com")
+_MAX_WRAPPINGS = 3
+
+
+class Link(NamedTuple):
+    url: str
+    """As the provider gave it, less tracking parameters and redirectors."""
+    key: str
+    host: str
+
+
+def parse_link(given: str, _wrappings: int = 0) -> Link | None:
+    """None for anything but an http or https URL without a password."""
+    given = given.strip()
+    if given.startswith("//"):
+        given = f"https:{given}"
+    try:
+        normal = ada_url.normalize_url(given) if len(given) <= MAX_URL_CHARS else ""
+    except ValueError:
+        return None
+    if not (parts := _PARTS.fullmatch(normal)):
+        return None
+    scheme, userinfo, authority, host, path, query, fragment = parts.groups()
+    if userinfo:
+        return None
+    if query and _wrappings < _MAX_WRAPPINGS:
+        inner = _destination(host, path, query)
+        if inner and (link := parse_link(inner, _wrappings + 1)):
+            return link
+
+    query = _without(_TRACKING, query)
+    if host == "developer.mozilla.org":
+        scheme, query = "https", _without(_MDN_NOISE, query)
+    elif host == "www.typescriptlang.org" and path.startswith("/docs/handbook/"):
+        path = path.removesuffix(".html")
+    # `#/x` and `#!x` choose a page of a single-page application; other fragments do not.
+    route = fragment if fragment.startswith(("#/", "#!")) and len(fragment) > 2 else ""
+    key = f"{scheme}://{authority}{path}{'?' if query else ''}{query}{route}"
+    return Link(_untracked(given if _WELL_FORMED.fullmatch(given) else normal), key, host)
+
+
+def _destination(host: str, path: str, query: str) -> str | None:
+    """Where a search engine's redirect link leads."""
+
+    def first(*names: str) -> str:
+        values = parse_qs(query)
+        return next((values[name][0] for name in names if name in values), "")
+
+    if path == "/url" and _GOOGLE.fullmatch(host):
+        return first("url", "q")
+    if path in ("/l", "/l/") and _DUCKDUCKGO.fullmatch(host):
+        return first("uddg")
+    if path == "/news/apiclick.aspx" and _BING.fullmatch(host):
+        return first("url")
+    if path == "/ck/a" and _BING.fullmatch(host):
+        try:
+            return urlsafe_b64decode(first("u").removeprefix("a1") + "==").decode()
+        except ValueError:
+            return None
+    return None
+
+
+def _without(noise: re.Pattern[str], query: str) -> str:
+    return query and "&".join(pair for pair in query.split("&") if not noise.match(pair))
+
+
+def _untracked(url: str) -> str:
+    rest, hash_mark, fragment = url.partition("#")
+    base, _, query = rest.partition("?")
+    kept = _without(_TRACKING, query)
+    if kept == query:
+        return url
+    return f"{base}{'?' if kept else ''}{kept}{hash_mark}{fragment}"

@@ -1,0 +1,39 @@
+"""Phrases that errors and the terminal share."""
+
+from collections.abc import Iterable
+from math import ceil
+
+from plait.protocol.results import Outcome
+
+_VERDICTS = {
+    "thin": "the page has very little text",
+    "login": "the page is a login wall",
+    "challenge": "the page is a bot challenge",
+    "shell": "the page is an empty shell that scripts would fill",
+}
+
+
+def page_problem(status: int, verdict: str) -> str:
+    """Empty for a page that is what it should be."""
+    if 200 <= status < 300:
+        return _VERDICTS.get(verdict, "")
+    wall = verdict in ("login", "challenge")
+    return f"HTTP {status}: {_VERDICTS[verdict]}" if wall else f"HTTP {status}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{ceil(seconds)} s"
+    if seconds < 2 * 3_600:
+        return f"{round(seconds / 60)} min"
+    if seconds < 2 * 86_400:
+        return f"{round(seconds / 3_600)} h"
+    return f"{round(seconds / 86_400)} days"
+
+
+def causes(outcomes: Iterable[Outcome]) -> str:
+    """A line for each engine, to follow an error's first sentence."""
+    return "".join(
+        f"\n  {outcome.engine}: {outcome.status.replace('_', ' ')}: {outcome.detail}"
+        for outcome in outcomes
+    )
