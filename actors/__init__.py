@@ -1,0 +1,1 @@
+"""The actor runtime, and the actors that make a search or a fetch of it."""

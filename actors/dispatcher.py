@@ -1,0 +1,48 @@
+"""The dispatcher actor: admits calls, gives each its budget, and runs it."""
+
+from os import urandom
+from typing import Any
+
+import trio
+
+from plait.actors.actor import Actor
+from plait.actors.fetch import fetch
+from plait.actors.flights import Flights
+from plait.actors.listing import list_engines
+from plait.actors.mailbox import Envelope
+from plait.actors.research import research
+from plait.actors.search import search
+from plait.actors.system import System
+from plait.protocol.budget import Budget
+from plait.protocol.config import FetchConfig, ResearchConfig, SearchConfig
+from plait.protocol.jobs import LoadModel
+from plait.protocol.requests import Fetch, Investigate, ListEngines, Search
+
+
+class Dispatcher(Actor):
+    def __init__(self, system: System) -> None:
+        self._system = system
+        self._flights = Flights(self)
+        self._model_loading = system.local_reranker
+
+    async def handle(self, envelope: Envelope[Any]) -> object:
+        system, config, request = self._system, self._system.config, envelope.message
+        if self._model_loading and isinstance(request, Search | Investigate):
+            await self._model_loading.ask(LoadModel())  # Before the call's clock starts.
+            self._model_loading = None
+
+        def budget(limits: SearchConfig | FetchConfig | ResearchConfig) -> Budget:
+            deadline = trio.current_time() + limits.timeout
+            envelope.budget = Budget(limits.max_requests, deadline, urandom(8).hex())
+            return envelope.budget
+
+        match request:
+            case Search():
+                return await search(system, self._flights, request, budget(config.search))
+            case Fetch():
+                return await fetch(system, self._flights, request, budget(config.fetch))
+            case Investigate():
+                return await research(system, self._flights, request, budget(config.research))
+            case ListEngines():
+                return await list_engines(system, request.check)
+        raise TypeError(request)

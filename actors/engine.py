@@ -1,0 +1,160 @@
+"""The actor of one provider: picks a credential, makes the call, and tells the breaker."""
+
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from typing import Any
+
+import trio
+
+from plait.actors.actor import Actor
+from plait.actors.mailbox import Envelope, Mailbox
+from plait.engines.call import Call
+from plait.engines.failure import Declined, Failure
+from plait.engines.net.transport import Progress
+from plait.engines.perform import perform
+from plait.engines.service import Credential, Service
+from plait.engines.wire import Wire
+from plait.protocol.errors import FetchTimeout, PlaitError
+from plait.protocol.health import Admit, Refusal, Report, Ticket
+from plait.protocol.jobs import Answer, Job
+from plait.protocol.results import Outcome, Status
+from plait.protocol.wording import duration
+
+_KEY_FAILURES = ("rate_limited", "quota_exhausted", "insufficient_credits", "auth_failed")
+
+
+def elapsed_ms(started: float) -> float:
+    return round((trio.current_time() - started) * 1000, 1)
+
+
+def failed(engine: str, failure: Failure, started: float) -> Answer[Any]:
+    outcome = Outcome(engine, failure.status, elapsed_ms(started), failure.detail)
+    return Answer(outcome, error=failure.error if isinstance(failure, Declined) else None)
+
+
+class Engine(Actor):
+    def __init__(self, service: Service, wire: Wire, breaker: Mailbox, max_draining: int) -> None:
+        self._service = service
+        self._wire = wire
+        self._breaker = breaker
+        self._max_draining = max_draining
+        self._draining: set[Envelope[Any]] = set()
+        limit = service.provider.max_concurrent
+        self._turn: AbstractAsyncContextManager[Any] = (
+            trio.Semaphore(limit) if limit else nullcontext()
+        )
+
+    async def handle(self, envelope: Envelope[Any]) -> Answer[Any]:
+        job = envelope.message
+        assert isinstance(job, Job)
+        started = trio.current_time()
+        deadline = started + (self._service.config.timeout or job.timeout)
+        try:
+            async with self._turn:
+                value, note = await self._try_credentials(envelope, job, deadline)
+        except Failure as failure:
+            return failed(self._service.name, failure, started)
+        finally:
+            self._draining.discard(envelope)
+        status: Status = "ok" if value else "empty"
+        return Answer(Outcome(self._service.name, status, elapsed_ms(started), note), value)
+
+    async def _try_credentials(
+        self, envelope: Envelope[Any], job: Job[Any], deadline: float
+    ) -> tuple[Any, str]:
+        service = self._service
+        untried = {found.state_id: found for found in service.credentials(job.ability)}
+        if not untried:
+            raise Declined(service.problem(job.ability), status="skipped")
+        last: Failure | None = None
+        while untried and envelope not in self._draining:
+            left = deadline - trio.current_time()
+            if left <= 0 or envelope.budget.spent:
+                break
+            admit = Admit(tuple(untried), service.allowance, left + 1, job.insist)
+            ticket = await self._breaker.ask(admit)
+            if isinstance(ticket, Refusal):
+                detail = f"{ticket.reason}; try again in {duration(ticket.seconds)}"
+                raise last or Declined(detail, status="skipped")
+            credential = untried.pop(ticket.state_id)
+            try:
+                return await self._attempt(envelope, job, credential, ticket, deadline)
+            except Failure as failure:
+                last = failure
+                if not isinstance(failure, Declined):
+                    failure.detail += f". {self._advice(failure, credential, job)}"
+                if failure.status not in _KEY_FAILURES:
+                    break
+        raise last or Declined("the call's budget is spent", status="skipped")
+
+    async def _attempt(
+        self,
+        envelope: Envelope[Any],
+        job: Job[Any],
+        credential: Credential,
+        ticket: Ticket,
+        deadline: float,
+    ) -> tuple[Any, str]:
+        progress = Progress()
+        envelope.may_drain = lambda: self._start_draining(envelope, progress)
+        call = Call(
+            self._wire,
+            self._service.provider,
+            ability=job.ability,
+            base_url=self._service.base_url(job.ability),
+            key=credential.key,
+            timeout=deadline - trio.current_time(),
+            budget=envelope.budget,
+            progress=progress,
+        )
+        report = Report(ticket, "cancelled")
+        try:
+            with trio.move_on_at(deadline):
+                result = await perform(self._service.provider, call, job)
+                report = Report(ticket, "ok")
+                return result
+            detail = f"no answer in {call.timeout:.3g} s"
+            # A slow page is not the provider's fault, and nor is being left behind.
+            if job.ability == "fetch" or envelope in self._draining:
+                raise Declined(detail, FetchTimeout, "timeout")
+            raise Failure("timeout", detail)
+        except Declined:
+            raise
+        except Failure as failure:
+            report = Report(ticket, failure.status, failure.retry_after)
+            raise
+        finally:
+            await self._report(report)
+
+    async def _report(self, report: Report) -> None:
+        """A report stands even if this task is cancelled, and never costs a caller its answer."""
+        if report.status != "cancelled" or report.ticket.probe:
+            with suppress(PlaitError):
+                await self._breaker.post(report).wait()
+
+    def _start_draining(self, envelope: Envelope[Any], progress: Progress) -> bool:
+        """Closing a straggler's connection would cost the next call a new one.
+
+        One request that is still connecting may drain too. Otherwise a provider whose handshake
+        outlasts the others' replies would never get a connection.
+        """
+        if len(self._draining) >= self._max_draining or (self._draining and not progress.sent):
+            return False
+        self._draining.add(envelope)
+        return True
+
+    def _advice(self, failure: Failure, credential: Credential, job: Job[Any]) -> str:
+        variables = self._service.variables(job.ability)
+        or_key = f", or set {variables[0]}" if variables and not credential.key else ""
+        wait = f"in {duration(failure.retry_after)}" if failure.retry_after else "later"
+        match failure.status:
+            case "auth_failed" if credential.key:
+                return f"Check the key in {credential.variable}."
+            case "auth_failed" if variables:
+                return f"Set {variables[0]}."
+            case "insufficient_credits" if credential.key:
+                return f"Add credit to the account of {credential.variable}."
+            case "rate_limited" | "quota_exhausted" | "insufficient_credits":
+                return f"Try again {wait}{or_key}."
+        if self._service.config.base_url:
+            return f"Check that engines.{self._service.name}.base_url is right and running."
+        return f"Check your connection, or try again {wait}."

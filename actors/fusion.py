@@ -1,0 +1,65 @@
+"""The fusion actor: makes one answer of what the engines brought."""
+
+from functools import partial
+from typing import Any
+
+import trio
+
+from plait.actors.actor import Actor
+from plait.actors.fanout import ask_engine
+from plait.actors.mailbox import Envelope, Mailbox
+from plait.actors.offload import Offload
+from plait.organize import official, ranking
+from plait.protocol.budget import Budget
+from plait.protocol.config import Config
+from plait.protocol.fusion import Cut, Portion, Rank, Ranked
+from plait.protocol.jobs import RerankJob
+from plait.protocol.results import Hit, Outcome
+
+RERANK_POOL = 20
+_RERANK_CHARS = 2_000
+
+
+class Fusion(Actor):
+    def __init__(self, config: Config, reranker: Mailbox | None, offload: Offload) -> None:
+        self._config = config
+        self._reranker = reranker
+        self._offload = offload
+
+    async def handle(self, envelope: Envelope[Any]) -> object:
+        match message := envelope.message:
+            case Rank():
+                return await self._rank(message, envelope.budget)
+            case Cut(document, offset=0, focus=None) if len(document.markdown) <= message.max_chars:
+                return Portion(document.markdown, None)
+        return await self._offload(partial(_work, message, self._config))
+
+    async def _rank(self, message: Rank, budget: Budget) -> Ranked:
+        def official_first(hits: list[Hit]) -> list[Hit]:
+            if (wish := message.official) is None:
+                return hits
+            return ranking.promote(
+                hits, lambda h: official.answers(wish, h.url, h.title, h.snippet)
+            )
+
+        hits = official_first(ranking.fuse(message.rankings))
+        if self._reranker is None or len(hits) < 2:
+            return Ranked(tuple(hits), None)
+        timeout = min(self._config.search.rerank_timeout, budget.deadline - trio.current_time())
+        if timeout <= 0:
+            late = Outcome(self._reranker.name, "skipped", detail="the call's time ran out")
+            return Ranked(tuple(hits), late)
+        texts = (f"{hit.title}\n{hit.snippet}".strip() or hit.url for hit in hits[:RERANK_POOL])
+        documents = tuple(text[:_RERANK_CHARS] for text in texts)
+        job = RerankJob(query=message.query, documents=documents, timeout=timeout)
+        answer = await ask_engine(self._reranker, job, budget)
+        if answer.value:
+            hits = official_first(ranking.blend(hits, RERANK_POOL, answer.value))
+        return Ranked(tuple(hits), answer.outcome)
+
+
+def _work(message: object, config: Config) -> object:
+    # The parsers load in the worker, on first use: a program that only searches never pays.
+    from plait.organize.work import work
+
+    return work(message, config)

@@ -1,0 +1,150 @@
+"""Bounded mailboxes, and the envelopes in which every ask ends exactly once."""
+
+from collections import deque
+from collections.abc import Callable
+from math import inf
+from typing import Any, Generic, TypeVar, cast
+
+import trio
+
+from plait.protocol.budget import Budget
+from plait.protocol.errors import Aborted, InternalError, Overloaded, PlaitError
+from plait.protocol.requests import Ask
+from plait.protocol.statistics import ActorStatistics
+
+R = TypeVar("R")
+
+
+class Envelope(Generic[R]):
+    """The reply path of one message. The first ending counts, and later ones are dropped."""
+
+    def __init__(self, message: Ask[R], budget: Budget) -> None:
+        self.message = message
+        self.budget = budget
+        self.scope = trio.CancelScope()
+        """The message is handled inside this."""
+        self.may_drain: Callable[[], bool] = lambda: False
+        """Set by a handler whose work is worth finishing after its asker has moved on."""
+        self._ended = trio.Event()
+        self._value: R | None = None
+        self._error: PlaitError | None = None
+        self._on_late_reply: Callable[[R], None] | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self._ended.is_set()
+
+    def reply(self, value: R) -> None:
+        if not self.ended:
+            self._value = value
+            self._ended.set()
+            if self._on_late_reply:
+                self._on_late_reply(value)
+
+    def fail(self, error: PlaitError) -> None:
+        if not self.ended:
+            self._error = error
+            self._ended.set()
+
+    def cancel(self) -> None:
+        """The asker is gone: stop the work."""
+        self._ended.set()
+        self.scope.cancel()
+
+    def release(self, on_late_reply: Callable[[R], None]) -> None:
+        """The asker no longer waits. The work stops unless its handler lets it drain."""
+        if self._value is not None:
+            on_late_reply(self._value)
+        elif not self.ended and self.may_drain():
+            self._on_late_reply = on_late_reply
+        else:
+            self.cancel()
+
+    async def wait(self) -> R:
+        """Cancelling this leaves the work running: follow it with `cancel` or `release`."""
+        await self._ended.wait()
+        if self._error:
+            raise self._error
+        return cast(R, self._value)
+
+
+class Mailbox:
+    """Holds a message from `post` until it has been handled, so the bound covers work in hand."""
+
+    def __init__(self, name: str, capacity: int) -> None:
+        self.name = name
+        self.parked = False
+        self._capacity = capacity
+        self._queue: deque[Envelope[Any]] = deque()
+        self._taken: dict[Envelope[Any], None] = {}
+        self._arrival = trio.lowlevel.ParkingLot()
+        self._closed = False
+        self._accepted = self._shed = self._restarts = 0
+
+    def post(self, message: Ask[R], budget: Budget | None = None) -> Envelope[R]:
+        """Never waits: a full mailbox raises `Overloaded`, and a closed one `Aborted`."""
+        if self._closed:
+            raise Aborted("The client is closed.")
+        if self.parked:
+            raise InternalError(f"{self.name} keeps crashing, and is parked for now.")
+        if len(self._queue) + len(self._taken) >= self._capacity:
+            self._shed += 1
+            raise Overloaded(
+                f"{self.name} already has {self._capacity} calls in hand. "
+                "Try again shortly, or raise limits.max_calls."
+            )
+        envelope = Envelope(message, budget or Budget(0, inf))
+        self._accepted += 1
+        self._queue.append(envelope)
+        self._arrival.unpark()
+        return envelope
+
+    async def ask(self, message: Ask[R], budget: Budget | None = None) -> R:
+        """The reply, or a `PlaitError`. Cancelling the asker cancels the work."""
+        await trio.lowlevel.checkpoint_if_cancelled()
+        envelope = self.post(message, budget)
+        try:
+            return await envelope.wait()
+        finally:
+            if not envelope.ended:
+                envelope.cancel()
+
+    async def take(self) -> Envelope[Any]:
+        """The next message that someone still waits for. Pair it with `finish`."""
+        while True:
+            while self._queue:
+                envelope = self._queue.popleft()
+                if not envelope.ended:
+                    self._taken[envelope] = None
+                    return envelope
+            await self._arrival.park()
+
+    def finish(self, envelope: Envelope[Any]) -> None:
+        self._taken.pop(envelope, None)
+
+    def crashed(self, park: bool) -> None:
+        """Fail what the actor had in hand. The queue waits for its successor, if one comes."""
+        self._restarts += 1
+        self.parked = park
+        self._fail(InternalError, f"{self.name} crashed. This is a bug in plait.", queued=park)
+
+    def close(self) -> None:
+        self._closed = True
+        self._fail(Aborted, "The client closed before the call ended.", queued=True)
+
+    def statistics(self) -> ActorStatistics:
+        return ActorStatistics(
+            open=len(self._queue) + len(self._taken),
+            capacity=self._capacity,
+            accepted=self._accepted,
+            shed=self._shed,
+            restarts=self._restarts,
+            parked=self.parked,
+        )
+
+    def _fail(self, error: type[PlaitError], message: str, queued: bool) -> None:
+        for envelope in (*self._taken, *(self._queue if queued else ())):
+            envelope.fail(error(message))
+        self._taken.clear()
+        if queued:
+            self._queue.clear()

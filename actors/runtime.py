@@ -1,0 +1,156 @@
+"""Wire the actors together, and keep them running for the length of an `async with`."""
+
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from pathlib import Path
+
+import httpx
+import trio
+
+from plait.actors.actor import Actor, Parking, first_error, supervise
+from plait.actors.breaker import Breaker
+from plait.actors.dispatcher import Dispatcher
+from plait.actors.engine import Engine
+from plait.actors.fusion import Fusion
+from plait.actors.local import LocalEngine
+from plait.actors.mailbox import Mailbox
+from plait.actors.offload import Offload, one_thread
+from plait.actors.reranker import LocalReranker
+from plait.actors.store import MemoryStore, Store
+from plait.actors.system import System
+from plait.engines.cross_encoder import require_extra
+from plait.engines.local import LocalFetcher
+from plait.engines.net.dial import Resolver
+from plait.engines.net.transport import Transport
+from plait.engines.roster import Roster
+from plait.engines.wire import Wire
+from plait.protocol.config import LOCAL, Config
+from plait.protocol.statistics import PoolStatistics, Statistics
+
+_STATE_SIZE = 16_000_000
+_COPIES_SIZE = 64_000_000
+# One call can have several messages out at one actor: site queries, or the pages of a research.
+_MESSAGES_PER_CALL = 8
+
+
+class Runtime:
+    def __init__(
+        self,
+        config: Config,
+        transport: httpx.AsyncBaseTransport | None,
+        resolver: Resolver,
+        offload: Offload | None,
+        state_dir: Path | None,
+    ) -> None:
+        """Checks the configuration's engines, and does no I/O."""
+        roster = Roster(config)
+        limits = config.limits
+        self._pool = None
+        if transport is None:
+            transport = Transport(config.network.connections_per_origin, resolver)
+            self._pool = transport.pool
+        clock = _wall_clock()
+        wire = Wire(transport, resolver, clock, config.network.user_agent)
+        self._actors: list[tuple[Mailbox, Callable[[], Actor], Parking | None]] = []
+        capacity = _MESSAGES_PER_CALL * limits.max_calls + limits.max_draining
+
+        state = _store(state_dir, "state.sqlite3", clock, _STATE_SIZE)
+        breaker = self._add("breaker", 2 * capacity * (1 + len(roster.services)), Breaker, state)
+        engines = {
+            name: self._add(
+                name, capacity, Engine, service, wire, breaker, limits.max_draining, engine=True
+            )
+            for name, service in roster.services.items()
+        }
+        fetcher = LocalFetcher(wire, config)
+        engines[LOCAL] = self._add(LOCAL, capacity, LocalEngine, fetcher, engine=True)
+        local_reranker = None
+        if roster.reranker == LOCAL:
+            require_extra()
+            model = config.search.rerank_model
+            thread = offload or one_thread()  # Its own: a long page must not use up its 3 s.
+            local_reranker = self._add("reranker", capacity, LocalReranker, model, thread)
+        reranker = local_reranker or engines.get(roster.reranker or "")
+        fusion = self._add("fusion", capacity, Fusion, config, reranker, offload or one_thread())
+        system = System(
+            config=config,
+            roster=roster,
+            wire=wire,
+            engines=engines,
+            breaker=breaker,
+            fusion=fusion,
+            local_reranker=local_reranker,
+            cache=MemoryStore(clock, config.cache.max_chars),
+            copies=_store(state_dir, "pages.sqlite3", clock, _COPIES_SIZE),
+        )
+        self.dispatcher = self._add("dispatcher", limits.max_calls, Dispatcher, system)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Whatever the body raises comes out as it is, never in an exception group."""
+        raised: BaseException | None = None
+        try:
+            async with trio.open_nursery() as nursery:
+                for mailbox, make_actor, parking in self._actors:
+                    nursery.start_soon(supervise, mailbox, make_actor, parking)
+                if self._pool:
+                    nursery.start_soon(self._pool.evict_idle)
+                try:
+                    yield
+                except BaseException as error:  # noqa: BLE001 - raised again below
+                    raised = error
+                for mailbox, _, _ in reversed(self._actors):
+                    mailbox.close()
+                # The shield makes this scope, not an outer one, absorb the actors' cancellation.
+                nursery.cancel_scope.shield = True
+                nursery.cancel_scope.cancel()
+        except BaseExceptionGroup as group:
+            raised = first_error(
+                group
+            )  # Ctrl-C or an exit, which struck while an actor was running.
+        finally:
+            if self._pool:
+                self._pool.close_idle()
+        if raised:
+            raise raised
+
+    def statistics(self) -> Statistics:
+        return Statistics(
+            {
+                f"engine:{mailbox.name}" if parking else mailbox.name: mailbox.statistics()
+                for mailbox, _, parking in self._actors
+            },
+            self._pool.statistics() if self._pool else PoolStatistics(),
+        )
+
+    def _add(
+        self,
+        name: str,
+        capacity: int,
+        make: Callable[..., Actor],
+        *args: object,
+        engine: bool = False,
+    ) -> Mailbox:
+        mailbox = Mailbox(name, capacity)
+        self._actors.append((mailbox, partial(make, *args), Parking() if engine else None))
+        return mailbox
+
+
+def _wall_clock() -> Callable[[], float]:
+    """Unix time that keeps up with trio's clock, so that cooldowns end on a mock clock too.
+
+    The system's clock still counts: trio's stands still while the machine sleeps.
+    """
+    clock = trio.lowlevel.current_clock()
+    offset = time.time() - clock.current_time()
+    return lambda: max(time.time(), offset + clock.current_time())
+
+
+def _store(folder: Path | None, name: str, clock: Callable[[], float], size: int) -> Store:
+    if folder is None:
+        return MemoryStore(clock, size)
+    from plait.actors.file_store import FileStore
+
+    return FileStore(folder / name, clock, size)

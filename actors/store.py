@@ -1,0 +1,59 @@
+"""Values that expire, behind one small interface, and its form in memory."""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+T = TypeVar("T")
+
+
+class Table(Protocol):
+    now: float
+
+    def get(self, key: str, shape: type[T]) -> T | None: ...
+
+    def put(self, key: str, value: object, seconds: float, size: int = 0) -> None: ...
+
+
+class Store(Protocol):
+    async def transact(self, work: Callable[[Table], T]) -> T:
+        """Run `work` with nothing else, in any process, coming between its reads and writes."""
+        ...
+
+
+class MemoryStore:
+    """When the sizes add up to more than `max_size`, the least recently used values go."""
+
+    _OVERHEAD = 500
+
+    def __init__(self, clock: Callable[[], float], max_size: int) -> None:
+        self.now = 0.0
+        self._clock = clock
+        self._max_size = max_size
+        self._size = 0
+        self._entries: OrderedDict[str, tuple[object, float, int]] = OrderedDict()
+
+    async def transact(self, work: Callable[[Table], T]) -> T:
+        self.now = self._clock()
+        return work(self)
+
+    def get(self, key: str, shape: type[T]) -> T | None:
+        value, expiry, _ = self._entries.get(key, (None, 0.0, 0))
+        if expiry <= self.now or not isinstance(value, shape):
+            self._drop(key)
+            return None
+        self._entries.move_to_end(key)
+        return value
+
+    def put(self, key: str, value: object, seconds: float, size: int = 0) -> None:
+        self._drop(key)
+        size += self._OVERHEAD
+        if size <= self._max_size:
+            self._entries[key] = (value, self.now + seconds, size)
+            self._size += size
+        while self._size > self._max_size:
+            self._drop(next(iter(self._entries)))
+
+    def _drop(self, key: str) -> None:
+        if entry := self._entries.pop(key, None):
+            self._size -= entry[2]

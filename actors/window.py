@@ -1,0 +1,96 @@
+"""The settlement rule: when a call stops waiting for slow engines. It is handed the time."""
+
+from math import inf
+
+from msgspec import Struct
+
+from plait.protocol.config import CustomPreset
+
+MISSES_TO_LAG = 3
+# What was seen of an engine is forgotten after this, so that one passed over is tried again.
+_MEMORY_SECONDS = 300.0
+_SLOW_SECONDS = (1.2, 3.0)
+
+
+class Shape(Struct, frozen=True):
+    """What a preset means."""
+
+    width: int | None
+    """How many engines are asked; None for all."""
+    grace: float = 0.5
+    min_wait: float = 1.2
+    settle: bool = True
+
+
+_SHAPES = {
+    "fast": Shape(3),
+    "balanced": Shape(5),
+    "deep": Shape(None, grace=1.5, min_wait=2.5),
+    "free": Shape(None),
+}
+
+
+def shape_of(preset: str, custom: CustomPreset) -> Shape:
+    if preset == "custom":
+        return Shape(custom.max_engines, custom.grace, custom.min_wait, custom.settle)
+    return _SHAPES[preset]
+
+
+def quorum(dispatched: int) -> int:
+    return max(min(3, dispatched - 1), 1)
+
+
+class Window:
+    def __init__(self, shape: Shape, started: float) -> None:
+        self._shape = shape
+        self._started = started
+        self._closes_at = inf
+        self.normal_close = inf
+        """The end of a normal window's time: an engine that answers by then is keeping up."""
+
+    def review(
+        self, now: float, dispatched: int, answered: int, holding: int, enough: bool
+    ) -> float:
+        """When to settle, as things stand. `holding` counts the awaited that are not lagging."""
+        shape = self._shape
+        if not shape.settle or not answered:
+            return inf
+        close = max(now + shape.grace, self._started + shape.min_wait)
+        if answered >= quorum(dispatched) or not holding:
+            self.normal_close = min(self.normal_close, close)
+            if enough:
+                self._closes_at = min(self._closes_at, close if holding else now)
+        return self._closes_at
+
+
+class Pace:
+    """How one engine has been doing at one ability."""
+
+    def __init__(self) -> None:
+        self._misses = 0
+        self._failed = False
+        self._latency = 0.0
+        self._seen = -inf
+
+    @property
+    def lagging(self) -> bool:
+        return self._misses >= MISSES_TO_LAG
+
+    def answered(self, now: float, seconds: float, in_time: bool) -> None:
+        recent = now - self._seen < _MEMORY_SECONDS
+        self._latency = 0.7 * self._latency + 0.3 * seconds if recent else seconds
+        self._failed, self._seen = False, now
+        if in_time:
+            self._misses = 0
+
+    def missed(self, now: float) -> None:
+        self._misses, self._seen = self._misses + 1, now
+
+    def failed(self, now: float) -> None:
+        self._failed, self._seen = True, now
+
+    def standing(self, now: float) -> tuple[bool, int]:
+        """Whether it is unwell, and how slow: coarse, so that noise leaves the order alone."""
+        if now - self._seen >= _MEMORY_SECONDS:
+            return False, 0
+        return self._failed or self.lagging, sum(self._latency > s for s in _SLOW_SECONDS)

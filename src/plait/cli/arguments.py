@@ -1,0 +1,78 @@
+"""The command line."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from typing import get_args
+
+from plait.cli import engines, fetch, search
+from plait.engines.wire import VERSION
+from plait.protocol.config import Preset
+from plait.protocol.requests import Recency
+
+
+def parse_arguments(argv: Sequence[str] | None) -> Namespace:
+    parser = ArgumentParser(prog="plait", description="The web for programs and AI agents.")
+    parser.add_argument("--version", action="version", version=f"plait {VERSION}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str, run: object) -> ArgumentParser:
+        sub = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        sub.set_defaults(run=run, allow_private=False)
+        sub.add_argument("--config", metavar="FILE", help="a TOML file of settings")
+        sub.add_argument("--json", action="store_true", help="print the result as JSON")
+        return sub
+
+    sub = command("search", "search many providers and fuse the answers", search.run_search)
+    sub.add_argument("query", nargs="+", help="what to search for")
+    sub.add_argument("-n", "--max-results", type=int, default=10, metavar="N", help="default: 10")
+    _add_filters(sub)
+    _add_routing(sub)
+
+    sub = command("fetch", "read pages or files as Markdown", fetch.run)
+    sub.add_argument("urls", nargs="*", metavar="URL", help="a URL, or the path of a local file")
+    sub.add_argument("-i", "--input", metavar="FILE", help="URLs, one a line; - for standard input")
+    sub.add_argument(
+        "-j", "--jobs", type=int, default=8, metavar="N", help="pages at once; default: 8"
+    )
+    _add_reading(sub, 20_000)
+    sub.add_argument("--offset", type=int, default=0, metavar="N", help="where to go on reading")
+    sub.add_argument("--focus", metavar="QUESTION", help="only the passages that answer this")
+    sub.add_argument(
+        "--public", action="store_true", help="the URL is no secret, though it looks it"
+    )
+    _add_routing(sub)
+
+    sub = command("research", "search, read and quote, with citations", search.run_research)
+    sub.add_argument("query", nargs="+", metavar="question")
+    sub.add_argument("--pages", type=int, metavar="N", help="pages to read; default: 5")
+    _add_reading(sub, 12_000)
+    _add_filters(sub)
+    _add_routing(sub)
+
+    sub = command("engines", "list the providers and their state", engines.run)
+    sub.add_argument("--check", action="store_true", help="make one small call to each that is on")
+    return parser.parse_args(argv)
+
+
+def _add_filters(sub: ArgumentParser) -> None:
+    sub.add_argument("--site", metavar="DOMAIN", help="only this domain and its subdomains")
+    sub.add_argument("--exclude", metavar="DOMAIN", action="append", default=[], help="repeatable")
+    sub.add_argument("--recency", type=str.lower, choices=get_args(Recency))
+    sub.add_argument("--language", metavar="CODE", help="like en, zh or pt-BR")
+
+
+def _add_reading(sub: ArgumentParser, max_chars: int) -> None:
+    sub.add_argument(
+        "--max-chars", type=int, default=max_chars, metavar="N", help=f"default: {max_chars}"
+    )
+    sub.add_argument("--allow-private", action="store_true", help="reach private addresses too")
+
+
+def _add_routing(sub: ArgumentParser) -> None:
+    sub.add_argument("--preset", type=str.lower, choices=get_args(Preset), help="how widely to ask")
+    sub.add_argument(
+        "--engines",
+        metavar="A,B",
+        type=lambda names: names.replace(",", " ").split(),
+        help="only these, of the engines that are on",
+    )

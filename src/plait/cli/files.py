@@ -1,0 +1,72 @@
+"""Local files that `plait fetch` is given. Nothing but the command line reads these."""
+
+import mimetypes
+import re
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from plait.actors.fetch import as_page
+from plait.actors.reading import Reading
+from plait.protocol.config import LOCAL, Config
+from plait.protocol.errors import FetchTooLarge, InvalidRequest
+from plait.protocol.fusion import Cut, Read
+from plait.protocol.jobs import Received
+from plait.protocol.requests import checked_fetch
+from plait.protocol.results import Outcome, Page
+from plait.settings import decode_text, read_bytes, read_text
+
+MAX_LIST_BYTES = 50_000_000
+
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_BARE_HOST = re.compile(r"([\w-]+\.)+(?P<ending>[^\W\d_]{2,})(:\d+)?(?P<rest>[/?#]\S*)?")
+_DOCUMENT_ENDINGS = ("csv", "htm", "html", "json", "markdown", "md", "pdf", "txt", "xhtml", "xml")
+
+
+def read_list(name: str) -> list[str]:
+    """The URLs in a list file. Blank lines and lines that start with # are passed over."""
+    if name == "-":
+        data = sys.stdin.buffer.read(MAX_LIST_BYTES + 1)
+        text = decode_text(data, "Standard input", MAX_LIST_BYTES, InvalidRequest)
+    else:
+        text = read_text(Path(name), MAX_LIST_BYTES, InvalidRequest)
+    lines = (line.strip() for line in text.splitlines())
+    # A spreadsheet quotes a cell that holds a comma.
+    return [as_url(line.strip('"')) for line in lines if line.strip('",;') and line[0] != "#"]
+
+
+def as_url(text: str) -> str:
+    """`example.com/a` means `https://example.com/a`."""
+    return f"https://{text}" if _BARE_HOST.fullmatch(text) else text
+
+
+def as_source(argument: str) -> str | Path:
+    """A mistyped file name is reported as that, and is never looked up as a host."""
+    if _SCHEME.match(argument):
+        return argument
+    host = _BARE_HOST.fullmatch(argument)
+    is_file = not host or Path(argument.split("/")[0]).exists()
+    if host and not host["rest"] and host["ending"].lower() in _DOCUMENT_ENDINGS:
+        is_file = True
+    return Path(argument) if is_file else as_url(argument)
+
+
+def read_file(path: Path, args: Namespace, config: Config) -> Page:
+    from plait.organize.work import cut_portion, read_version
+
+    url = path.absolute().as_uri()
+    request = checked_fetch(url=url, max_chars=args.max_chars, offset=args.offset, focus=args.focus)
+    limit = config.fetch.max_bytes
+    if not path.exists():
+        # The name is not repeated if it could be a URL that lacks its scheme and has a password.
+        name = "it" if "@" in str(path) else path
+        raise InvalidRequest(f"There is no file {name}, and a URL starts with http:// or https://.")
+    body = read_bytes(path, limit, InvalidRequest)
+    if len(body) > limit:
+        raise FetchTooLarge(f"{path} is larger than {limit:,} bytes (fetch.max_bytes).")
+    content_type = (
+        "text/markdown" if path.suffix.lower() == ".md" else mimetypes.guess_type(path)[0]
+    )
+    version = read_version(Read(LOCAL, Received(body, url=url, content_type=content_type), url))
+    portion = cut_portion(Cut(version.document, request.offset, request.max_chars, request.focus))
+    return as_page(url, Reading(version, (Outcome(LOCAL, "ok"),)), portion)

@@ -1,0 +1,63 @@
+"""What the commands print, and how they exit."""
+
+import re
+import sys
+from enum import IntEnum
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from plait.protocol.errors import BlockedURL, ConfigError, InvalidRequest, PlaitError
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
+
+
+class Exit(IntEnum):
+    OK = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    BLOCKED = 3
+    NOT_THE_PAGE = 4
+    INTERRUPTED = 130
+    PIPE_CLOSED = 141
+
+
+def exit_code(error: PlaitError) -> Exit:
+    if isinstance(error, BlockedURL):
+        return Exit.BLOCKED
+    return Exit.BAD_INPUT if isinstance(error, ConfigError | InvalidRequest) else Exit.FAILED
+
+
+def print_json(value: object) -> None:
+    print(msgspec.json.encode(value).decode(), flush=True)
+
+
+def print_text(text: str) -> None:
+    """A pipe gets the text unchanged. A terminal gets no control characters to obey."""
+    if sys.stdout.isatty():
+        text = _CONTROLS.sub("", text)
+    print(text, end="" if text.endswith("\n") or not text else "\n", flush=True)
+
+
+def warn(message: str) -> None:
+    note(f"plait: {message}")
+
+
+def note(message: str) -> None:
+    print(_CONTROLS.sub("", message), file=sys.stderr, flush=True)
+
+
+def console(stderr: bool = False) -> "Console":
+    """Text is never read as markup, since it comes from the web."""
+    from rich.console import Console
+
+    class Plain(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError
+
+    stream = sys.stderr if stderr else sys.stdout
+    width = None if stream.isatty() else 100
+    return Plain(file=stream, width=width, markup=False, highlight=False, emoji=False)

@@ -1,0 +1,76 @@
+"""`plait search` and `plait research`."""
+
+from argparse import Namespace
+from collections.abc import Iterable
+from typing import Any
+
+from plait.cli.output import Exit, console, note, print_json, print_text
+from plait.cli.session import open_session, user_config
+from plait.protocol.results import Outcome, SearchResult
+
+_SNIPPET_CHARS = 280
+
+
+async def run_search(args: Namespace) -> int:
+    async with open_session(user_config(args)) as client:
+        result = await client.search(
+            " ".join(args.query), max_results=args.max_results, **_filters(args)
+        )
+    if args.json:
+        print_json(result)
+        return Exit.OK
+    _print_hits(result)
+    answered = [f"{o.engine} {o.elapsed_ms:.0f} ms" for o in result.outcomes if o.status == "ok"]
+    count = {0: "No results", 1: "1 result"}.get(len(result.hits), f"{len(result.hits)} results")
+    engines = f" from {', '.join(answered)}" if answered else ""
+    note(f"{count} in {result.elapsed_ms / 1000:.2f} s{engines}.")
+    note(f"Preset {result.plan.preset}: {result.plan.reason}.")
+    _explain((*result.outcomes, *filter(None, [result.rerank])))
+    return Exit.OK
+
+
+async def run_research(args: Namespace) -> int:
+    async with open_session(user_config(args)) as client:
+        result = await client.research(
+            " ".join(args.query), max_chars=args.max_chars, pages=args.pages, **_filters(args)
+        )
+    if args.json:
+        print_json(result)
+        return Exit.OK
+    print_text(result.markdown)
+    found = f"{len(result.passages)} passages from {len(result.sources)} pages"
+    note(
+        f"\n{found if result.passages else 'Nothing relevant'} in {result.elapsed_ms / 1000:.2f} s."
+    )
+    _explain(result.outcomes)
+    for page in result.unread:
+        note(f"  {page.url}: {page.reason}")
+    return Exit.OK
+
+
+def _filters(args: Namespace) -> dict[str, Any]:
+    names = ("preset", "site", "exclude", "recency", "language", "engines")
+    return {name: getattr(args, name) for name in names}
+
+
+def _print_hits(result: SearchResult) -> None:
+    from rich.padding import Padding
+    from rich.text import Text
+
+    out = console()
+    for rank, hit in enumerate(result.hits, 1):
+        out.print(
+            Text.assemble((f"{rank:>2}. ", "dim"), (hit.title or hit.url, "bold")), soft_wrap=True
+        )
+        out.print(f"    {hit.url}", style="cyan", soft_wrap=True)
+        if hit.snippet:
+            snippet = hit.snippet[:_SNIPPET_CHARS] + "…" * (len(hit.snippet) > _SNIPPET_CHARS)
+            out.print(Padding(snippet, (0, 0, 0, 4), expand=False))
+        facts = filter(None, ((hit.published or "")[:10], ", ".join(hit.engines)))
+        out.print(f"    {' · '.join(facts)}\n", style="dim", soft_wrap=True)
+
+
+def _explain(outcomes: Iterable[Outcome]) -> None:
+    for outcome in outcomes:
+        if outcome.detail and not outcome.detail.startswith("not needed"):
+            note(f"  {outcome.engine}: {outcome.status.replace('_', ' ')}: {outcome.detail}")

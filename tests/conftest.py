@@ -1,0 +1,33 @@
+import os
+import socket
+from ipaddress import ip_address
+
+import pytest
+
+_AMBIENT = ("_API_KEY", "_TOKEN", "_SECRET", "_KEY", "_PROXY", "PLAIT_CONFIG")
+
+
+@pytest.fixture(autouse=True)
+def isolated(monkeypatch, tmp_path):
+    """No test sees the developer's keys, proxies, settings or state, or leaves the machine."""
+    for name in list(os.environ):
+        if name.upper().endswith(_AMBIENT):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("PLAIT_STATE_DIR", str(tmp_path / "state"))
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / name.lower()))
+
+    real_lookup, real_connect = socket.getaddrinfo, socket.socket.connect
+
+    def lookup(host, port, family=0, type=0, proto=0, flags=0):
+        if host not in ("localhost", b"localhost"):
+            flags |= socket.AI_NUMERICHOST
+        return real_lookup(host, port, family, type, proto, flags)
+
+    def connect(sock, address):
+        if isinstance(address, tuple) and address[0] != "localhost":
+            assert ip_address(address[0]).is_loopback, f"a test dialled {address[0]}"
+        return real_connect(sock, address)
+
+    monkeypatch.setattr(socket, "getaddrinfo", lookup)
+    monkeypatch.setattr(socket.socket, "connect", connect)
