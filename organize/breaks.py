@@ -1,6 +1,7 @@
 """Where to break running text that is too long to keep in one piece."""
 
 import re
+from itertools import pairwise
 from typing import Final
 
 # Code spans, links, images, autolinks, emphasis and math. Bounded, so that a scan is linear.
@@ -43,3 +44,10 @@ def prose_break(text: str, start: int, limit: int) -> int:
 def line_break(text: str, start: int, limit: int) -> int | None:
     """The last start of a line in (start, limit]."""
     return text.rfind("\n", start, limit) + 1 or None
+
+
+def sentences(text: str) -> list[str]:
+    """Inline Markdown divided after each sentence or line, outside links and emphasis."""
+    masked = _SPAN.sub(lambda span: "x" * len(span[0]), text)
+    ends = [match.end() for match in _BREAKS[0].finditer(masked)]
+    return [text[start:end] for start, end in pairwise([0, *ends, len(text)]) if start < end]

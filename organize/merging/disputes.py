@@ -1,0 +1,70 @@
+"""Turn the rival wordings of a block into a `Difference`."""
+
+from collections.abc import Collection, Iterable
+from typing import Final
+
+from plait.organize.merging.draft import Entry
+from plait.organize.merging.facts import ungrouped
+from plait.organize.merging.versions import Unit, Version
+from plait.protocol.merged import Difference, Variant
+
+# A longer block is quoted only where it is disputed.
+_WHOLE_CHARS: Final = 300
+
+
+def names(versions: Iterable[Version]) -> tuple[str, ...]:
+    """Sources in the order they were given."""
+    return tuple(version.source for version in sorted(versions, key=lambda v: v.number))
+
+
+def wording(entry: Entry) -> tuple[Unit, list[Version]]:
+    """The form of a block that most versions give, and those versions."""
+    best = entry.shown, [v for v in entry.holders() if v not in entry.rivals]
+    for camp in _camps(entry):
+        unit = entry.rivals[camp[0]][0]
+        # A rival that runs on into other blocks cannot take this one's place.
+        if len(camp) > len(best[1]) and abs(len(unit.words) - len(entry.unit.words)) <= 4:
+            best = Unit(unit.kind, unit.text, unit.words, entry.shown.parents, unit.level), camp
+    return best
+
+
+def difference(entry: Entry, headings: tuple[str, ...]) -> Difference:
+    """Every wording of an entry that has rivals, in the order of their first sources."""
+    edits = [edit for _, own in entry.rivals.values() for edit in own]
+    agreeing = [v for v in entry.holders() if v not in entry.rivals]
+    agreeing = agreeing or [v for v in entry.cover if v not in entry.rivals]
+    camps = [(agreeing, _quote(entry.unit, {edit.here for edit in edits}))]
+    for camp in _camps(entry):
+        rivals = (entry.rivals[version] for version in camp)
+        unit, own = min(rivals, key=lambda rival: len(rival[0].text))
+        camps.append((camp, _quote(unit, {edit.there for edit in own})))
+    camps.sort(key=lambda camp: min(version.number for version in camp[0]))
+    return Difference(
+        kind="number" if any(edit.change == "number" for edit in edits) else "negation",
+        headings=headings,
+        variants=tuple(Variant(markdown=text, sources=names(camp)) for camp, text in camps),
+    )
+
+
+def _camps(entry: Entry) -> list[list[Version]]:
+    camps: dict[tuple[tuple[int, str], ...], list[Version]] = {}
+    for version, (_, edits) in entry.rivals.items():
+        key = tuple((edit.here, ungrouped(" ".join(edit.words))) for edit in edits)
+        camps.setdefault(key, []).append(version)
+    return list(camps.values())
+
+
+def _quote(unit: Unit, places: Collection[int]) -> str:
+    """The sentences or lines that hold these words, as valid Markdown."""
+    if len(unit.text) <= _WHOLE_CHARS or unit.kind == "heading":
+        return unit.text
+    parts = list(unit.parts())
+    last = len(unit.words) - 1
+    wanted = {min(place, last) for place in places}
+    frame = {"table": (0, 1), "fence": (0, len(parts) - 1), "code_block": (0, len(parts) - 1)}
+    quoted = [
+        text
+        for index, (text, start, end) in enumerate(parts)
+        if index in frame.get(unit.kind, ()) or not wanted.isdisjoint(range(start, end))
+    ]
+    return "".join(quoted).strip() or unit.text
