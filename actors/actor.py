@@ -45,7 +45,7 @@ async def guard(envelope: Envelope[R], work: Callable[[], Awaitable[R]], where: 
     try:
         with envelope.scope:
             envelope.reply(await work())
-    except Exception as error:  # noqa: BLE001 - the per-message guard
+    except* Exception as error:  # noqa: BLE001 - starred, as an error can come with a Cancelled
         envelope.fail(contain(error, where, envelope.budget.trace))
 
 
@@ -66,7 +66,7 @@ async def supervise(
         while True:
             try:
                 await make_actor().run(mailbox)
-            except Exception as error:  # noqa: BLE001 - the supervisor
+            except* Exception as error:  # noqa: BLE001 - the supervisor
                 contain(error, mailbox.name)
             crashes.append(now := trio.current_time())
             pause = 0.0

@@ -40,8 +40,9 @@ _RULES = [
         "deep",
         "it asks for a survey",
         _cues(
-            r"research (?:on|into|about)|(?:literature|systematic) review|survey of|meta-analys[ie]s"
-            r"|state of the art|in[- ]depth|comprehensive|landscape of|(?:market|industry) \w+"
+            r"research (?:on|into|about)|(?:literature|systematic) review|survey of"
+            r"|meta-analys[ie]s|state of the art|in[- ]depth|comprehensive|landscape of"
+            r"|(?:market|industry) (?:analysis|share|size|outlook|report|overview)"
             r"|(?:impacts?|effects?) of .{1,80} on|trends|studies (?:on|of|about)",
             "调研|综述|研究进展|研究现状|深度分析|深入分析|全面分析"
             "|市场分析|行业分析|发展趋势|对.{1,30}的影响",
