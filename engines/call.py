@@ -1,11 +1,12 @@
 """One use of one provider with one credential."""
 
 import json as stdlib_json
+from base64 import b64encode
 from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from plait.engines.failure import Declined, Failure, parse_retry_after
+from plait.engines.failure import Declined, Failure, Oversized, parse_retry_after
 from plait.engines.fields import parse_json
 from plait.engines.net.exchange import Reply, TooLarge
 from plait.engines.net.transport import Progress
@@ -64,13 +65,15 @@ class Call:
         json: Any = None,
         headers: Mapping[str, str] | None = None,
         enough: Callable[[bytes], bool] | None = None,
+        base_url: str | None = None,
     ) -> tuple[Reply, Any]:
         """A reply that the provider's `classify` let pass, and its body as JSON or None.
 
-        `path` is appended to `base_url`. `enough` sees each part of the body as it arrives, and
-        ends the reading by returning True.
+        `path` is appended to `base_url`, which is the engine's own unless another is given; the key
+        goes there too. `enough` sees each part of the body as it arrives, before `mask`, and ends
+        the reading by returning True. Each use spends one request of the caller's budget.
         """
-        url = self.base_url + path
+        url = (base_url or self.base_url) + path
         if params:
             url += ("&" if "?" in url else "?") + urlencode(params, doseq=True, quote_via=quote)
         sent = {"Accept": "application/json", **self._provider.headers(self.key), **(headers or {})}
@@ -90,10 +93,10 @@ class Call:
                 enough=enough,
             )
         except TooLarge:
-            detail = f"the reply is larger than {MAX_REPLY_BYTES:,} bytes"
+            oversized = Oversized(MAX_REPLY_BYTES)
             if self.ability == "fetch":
-                raise Declined(detail, FetchTooLarge) from None
-            raise Failure("failed", detail) from None
+                raise Declined(oversized.detail, FetchTooLarge) from None
+            raise oversized from None
         reply = Reply(reply.status, reply.headers, self.mask(reply.body))
         data = parse_json(reply)
         if failure := self._provider.classify(self, reply, data):
@@ -105,9 +108,16 @@ class Call:
     def mask(self, body: bytes) -> bytes:
         """Remove our key from what a provider sent back."""
         if self.key and len(self.key) >= _SHORTEST_MASKED_KEY:
-            for spelling in {self.key, quote(self.key, safe=""), self.key.replace("/", r"\/")}:
+            for spelling in _spellings(self.key):
                 body = body.replace(spelling.encode(), b"REDACTED")
         return body
+
+
+def _spellings(key: str) -> set[str]:
+    """As it is, and as it would stand in a URL, in JSON or in Basic authorization."""
+    in_json = stdlib_json.dumps(key)[1:-1]
+    basic = b64encode(key.encode()).decode()
+    return {key, quote(key, safe=""), in_json, in_json.replace("/", r"\/"), basic}
 
 
 def _required(data: Any) -> Any:

@@ -1,11 +1,15 @@
 """How an engine says that it failed."""
 
+from collections.abc import Container
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from math import isfinite
 
 from plait.protocol.errors import PlaitError
 from plait.protocol.results import Status
+
+DAY = 86_400
+_LONGEST_WAIT = 366 * DAY
 
 
 class Failure(Exception):
@@ -19,7 +23,8 @@ class Failure(Exception):
         super().__init__(detail)
         self.status = status
         self.detail = detail
-        self.retry_after = retry_after
+        # A negative wait would end the cooldown before it began.
+        self.retry_after = None if retry_after is None or retry_after < 0 else retry_after
 
 
 class Declined(Failure):
@@ -30,6 +35,33 @@ class Declined(Failure):
     ) -> None:
         super().__init__(status, detail)
         self.error = error
+
+
+class Oversized(Failure):
+    """The reply is past the limit, and would be so again."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__("failed", f"the reply is larger than {limit:,} bytes")
+
+
+def unreadable(reason: str = "", error: type[PlaitError] | None = None) -> Declined:
+    """A remote reader could not get the page. `reason` is ours, or a code that we know."""
+    return Declined(f"it could not read the page{f' ({reason})' if reason else ''}", error)
+
+
+def malformed() -> Failure:
+    return Failure("failed", "the reply is not in the documented format")
+
+
+def parse_reset(value: str | None, now: float) -> float | None:
+    """Seconds to wait, from a rate limit's reset: a Unix time, or else seconds from now."""
+    seconds = parse_retry_after(value, now)
+    return max(seconds - now, 0.0) if seconds and seconds > _LONGEST_WAIT else seconds
+
+
+def until_midnight(now: float, utc_offset_hours: int = 0) -> float:
+    """Seconds until a provider's own day ends."""
+    return DAY - (now + utc_offset_hours * 3600) % DAY
 
 
 def parse_retry_after(value: str | None, now: float) -> float | None:
@@ -52,18 +84,25 @@ def parse_http_date(value: str) -> float | None:
         return None
 
 
-def by_status(status: int) -> Failure | None:
-    """What an HTTP status means when a provider's own codes say no more."""
+def by_status(
+    status: int, *, auth: Container[int] = (), page: Container[int] = ()
+) -> Failure | None:
+    """What an HTTP status means when a provider's own codes say no more.
+
+    Statuses in `auth` mean a bad key here, as 401 does. Those in `page` are about the one page.
+    """
     detail = f"HTTP {status}"
     if 200 <= status < 300:
         return None
     if 300 <= status < 400:
         return Failure("failed", f"{detail}: APIs may not redirect; check base_url")
+    if status in page:
+        return unreadable(detail)
     if status == 429:
         return Failure("rate_limited", detail)
     if status == 402:
         return Failure("insufficient_credits", detail)
-    if status == 401:
+    if status == 401 or status in auth:
         return Failure("auth_failed", detail)
     if status in (400, 413, 414, 422):
         # One caller's odd query must not pause the provider for everyone.

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from math import isfinite
 from typing import Any
 
-from plait.engines.failure import Failure
+from plait.engines.failure import malformed
 from plait.engines.net.exchange import Reply
 from plait.protocol.jobs import Found
 
@@ -62,13 +62,21 @@ def http_status(data: Any, path: str) -> int | None:
 
 def rows(data: Any, path: str) -> list[Any]:
     """The list at a path. Missing or null is empty; anything else is a failure."""
-    parent, _, _ = path.rpartition(".")
     value = dig(data, path)
     if isinstance(value, list):
         return value
-    if value is None and isinstance(data, dict) and isinstance(dig(data, parent), dict | None):
+    parents = (path[:end] for end, letter in enumerate(path) if letter == ".")
+    absent = value is None and all(isinstance(dig(data, p), dict | None) for p in parents)
+    if absent and isinstance(data, dict):
         return []
-    raise Failure("failed", "the reply is not in the documented format")
+    raise malformed()
+
+
+def joined(data: Any, path: str, field: str = "") -> str:
+    """The texts in the list at a path, or in one field of each of its items, as one excerpt."""
+    items = dig(data, path)
+    texts = (text(item, field) for item in items) if isinstance(items, list) else ()
+    return " … ".join(filter(None, texts))
 
 
 def hits(

@@ -35,6 +35,7 @@ class Provider:
     key_env: tuple[str, ...] = ()
     """The environment variables that hold a key, unless the user names others."""
     fetch_key_env: tuple[str, ...] = ()
+    """Set where fetching takes another kind of key, so that `key_env` cannot stand in."""
     needs_key: bool = True
     keyless: frozenset[Ability] = frozenset()
     """What the official endpoint, and no other, does without a key."""
@@ -56,9 +57,15 @@ class Provider:
 
     Options: ClassVar[type[Struct]] = NoOptions
     """This kind's own settings, which the constructor is given."""
+    endpoint: str | None = None
+    """Filled in by plait: the user's `base_url`, or else the official one."""
 
     def __init__(self, options: Any) -> None:
         self.options = options
+
+    def lacks(self) -> str | None:
+        """The name of a setting that must still be given before it can be turned on."""
+        return None
 
     def abilities(self) -> tuple[Ability, ...]:
         own = type(self)

@@ -55,7 +55,11 @@ class Service:
         self._fetch_base_url = _endpoint(f"{where}.fetch_base_url", config.fetch_base_url) or (
             official_fetch or official if self._base_url == official else base
         )
+        self.provider.endpoint = self._base_url
+        if config.enabled and (setting := self.provider.lacks()):
+            raise ConfigError(f'The engine "{name}" needs {where}.{setting}.')
         variables = _variables(f"{where}.api_key_env", config.api_key_env)
+        self._keys_apart = variables is None and bool(self.provider.fetch_key_env)
         self._variables = self.provider.key_env if variables is None else variables
         self._fetch_variables = _variables(
             f"{where}.fetch_api_key_env", config.fetch_api_key_env
@@ -72,7 +76,7 @@ class Service:
     def variables(self, ability: Ability) -> tuple[str, ...]:
         own = self._fetch_variables if ability == "fetch" else ()
         # A key set aside for fetching wins; without one, the general key serves both.
-        if any(os.environ.get(name) for name in own):
+        if own and (self._keys_apart or any(os.environ.get(name) for name in own)):
             return own
         return (*own, *self._variables)
 

@@ -23,6 +23,11 @@ def one_line(text: str, limit: int) -> str:
     return text if text.isprintable() else _UNPRINTABLE.sub("", text)
 
 
+def as_bytes(text: str) -> bytes:
+    """UTF-8, for text that a provider sent inside JSON and that is not Markdown."""
+    return _UNPRINTABLE.sub("", text).encode()
+
+
 def tidy_hits(hits: Iterable[Found], now: float) -> list[Found]:
     tidied = []
     for hit in hits:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from plait.engines.call import Call
-from plait.engines.failure import Declined, Failure, by_status
+from plait.engines.failure import Declined, Failure, by_status, unreadable, until_midnight
 from plait.engines.fields import compact, hits, number, rows, text
 from plait.engines.net.exchange import Reply
 from plait.engines.provider import Provider
@@ -36,7 +36,6 @@ _PAGE_FAILURES = {
     "extract_upstream_error": None,
     "invalid_extract_url": None,
 }
-_DAY = 86_400
 
 
 class AnySearch(Provider):
@@ -60,11 +59,13 @@ class AnySearch(Provider):
     def classify(self, call: Call, reply: Reply, data: Any) -> Failure | None:
         code = text(data, "error_code", "symbol")
         if code == "user_daily_quota_exhausted":  # A key's day ends at midnight UTC.
-            return Failure("quota_exhausted", code, _DAY - call.now % _DAY)
+            return Failure("quota_exhausted", code, until_midnight(call.now))
         if code in _FAILURES:
             return Failure(_FAILURES[code], code, number(data, "data.retry_after"))
         if code in _PAGE_FAILURES:
-            return Declined(f"it could not read the page ({code})", _PAGE_FAILURES[code])
+            return unreadable(code, _PAGE_FAILURES[code])
+        if code == "invalid_request":
+            return Declined(f"the request was rejected ({code})")
         if reply.status == 402 and call.key is None:
             return Failure("quota_exhausted", "the keyless allowance is used up")
         if reply.status == 200 and text(data, "code") not in ("", "0"):

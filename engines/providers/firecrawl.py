@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from plait.engines.call import Call
-from plait.engines.failure import Declined, Failure, by_status
+from plait.engines.failure import Declined, Failure, by_status, unreadable
 from plait.engines.fields import compact, dig, hits, http_status, number, rows, text
 from plait.engines.net.exchange import Reply
 from plait.engines.provider import Provider
+from plait.engines.providers._queries import by_tens, google_period
 from plait.protocol.errors import FetchTimeout, UnsupportedContentType
-from plait.protocol.jobs import Found, Query, Received
+from plait.protocol.jobs import Filter, Found, Query, Received
 from plait.protocol.urls import Target
 
 _PAGE_FAILURES = {
@@ -30,14 +31,17 @@ class Firecrawl(Provider):
     cost = "quota"
     filters = frozenset({"site", "exclude", "recency"})
 
+    def native_filters(self, query: Query) -> frozenset[Filter]:
+        return self.filters - {"exclude"} if query.site else self.filters
+
     async def search(self, call: Call, query: Query) -> Sequence[Found]:
         body = compact(
             query=query.text[:500],
-            limit=-(-query.max_results // 10) * 10,  # It bills by the ten.
+            limit=by_tens(query, 100),
             highlights=False,
             includeDomains=query.site and [query.site],
             excludeDomains=None if query.site else query.exclude,  # It refuses both at once.
-            tbs=query.recency and f"qdr:{query.recency[0]}",
+            tbs=google_period(query),
             timeout=_milliseconds(call),
         )
         data = await call.post("/v2/search", body)
@@ -54,11 +58,14 @@ class Firecrawl(Provider):
             "storeInCache": False,
         }
         page = dig(await call.post("/v2/scrape", body), "data")
+        status = http_status(page, "metadata.statusCode")
+        if text(page, "metadata.error") and (status or 200) < 300:
+            raise unreadable()
         return Received(
             text(page, "markdown"),
             text(page, "metadata.title", "metadata.title.0"),
             text(page, "metadata.url", "metadata.sourceURL"),
-            http_status(page, "metadata.statusCode"),
+            status,
         )
 
     def classify(self, call: Call, reply: Reply, data: Any) -> Failure | None:
@@ -67,9 +74,11 @@ class Firecrawl(Provider):
             wait = number(data, "retry_after_seconds")
             return Failure("quota_exhausted", "the keyless allowance is used up", wait)
         if code in _PAGE_FAILURES:
-            return Declined(f"it could not read the page ({code})", _PAGE_FAILURES[code])
+            return unreadable(code, _PAGE_FAILURES[code])
         if reply.status == 403:
-            if call.key is None and not code:
+            # A site that it will not read can be a 403 without a code as well.
+            about_us = call.ability == "search" or "suspicious" in text(data, "error").lower()
+            if call.key is None and not code and about_us:
                 return Failure("auth_failed", "HTTP 403: no keyless use from this address")
             return Declined("HTTP 403: it refuses this request")
         if reply.status == 200 and dig(data, "success") is False:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from plait.engines.call import Call
-from plait.engines.failure import Declined, Failure, by_status
+from plait.engines.failure import Failure, by_status, unreadable
 from plait.engines.fields import compact, hits, number, rows, text
 from plait.engines.net.exchange import Reply
 from plait.engines.provider import Provider
@@ -45,7 +45,7 @@ class Tavily(Provider):
         data = await call.post("/extract", body)
         for page in rows(data, "results"):
             return Received(text(page, "raw_content"), text(page, "title"), text(page, "url"))
-        raise Declined("it could not read the page")
+        raise unreadable()
 
     def classify(self, call: Call, reply: Reply, data: Any) -> Failure | None:
         code, wait = text(data, "error.code"), number(data, "error.retry_after_seconds")

@@ -1,0 +1,27 @@
+"""Server-sent events, read as the parts of a reply arrive."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from sseclient import SSEClient
+
+_BLANK_LINE = re.compile(rb"\n\n|\r\r|\n\r")
+
+
+class Events:
+    """The parser pulls its input, so it is handed whole events only. Cost is linear."""
+
+    def __init__(self, mask: Callable[[bytes], bytes]) -> None:
+        self._mask = mask
+        self._pending = bytearray()
+
+    def feed(self, part: bytes) -> Iterator[str]:
+        """The data of each event that this part completes."""
+        start = max(len(self._pending) - 1, 0)
+        self._pending += part
+        end = max((blank.end() for blank in _BLANK_LINE.finditer(self._pending, start)), default=0)
+        if not end:
+            return iter(())
+        whole = self._mask(bytes(self._pending[:end]))
+        del self._pending[:end]
+        return (event.data for event in SSEClient(chunk for chunk in [whole]).events())

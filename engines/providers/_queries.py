@@ -1,0 +1,61 @@
+"""The ways in which several services want a query and its filters written."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from plait.engines.failure import Declined
+from plait.protocol.jobs import Filter, Query
+from plait.protocol.urls import within
+
+BEIJING = 8
+"""Hours ahead of UTC."""
+
+
+def first_day(query: Query) -> str | None:
+    """`recency` as YYYY-MM-DD."""
+    return query.since.date().isoformat() if query.since else None
+
+
+def by_tens(query: Query, most: int) -> int:
+    """How many hits to ask of a service that bills by the ten."""
+    return min(-(-query.max_results // 10) * 10, most)
+
+
+def google_period(query: Query) -> str | None:
+    return query.recency and f"qdr:{query.recency[0]}"
+
+
+def is_traditional_chinese(query: Query) -> bool:
+    return query.language in ("zh-TW", "zh-HK", "zh-MO")
+
+
+def google_language(query: Query) -> str | None:
+    if query.base_language == "zh":
+        return "zh-tw" if is_traditional_chinese(query) else "zh-cn"
+    return query.base_language
+
+
+def host_names(domains: Iterable[str | None]) -> list[str]:
+    """For services that match whole host names, where a site is as often as not at `www.`."""
+    given = [domain for domain in domains if domain]
+    return list(dict.fromkeys([*given, *(f"www.{d}" for d in given if not d.startswith("www."))]))
+
+
+def with_operators(query: Query, limit: int) -> tuple[str, frozenset[Filter]]:
+    """The text with the `site:` operators that fit, and the filters that are in it whole."""
+    if query.site and len(query.site) > limit // 2:
+        query = replace(query, site=None)
+    text = query.with_operators(limit)
+    words = set(text.split())
+    whole: set[Filter] = {"site"} if query.site else set()
+    if all(f"-site:{domain}" in words for domain in query.exclude):
+        whole.add("exclude")
+    return text, frozenset(whole)
+
+
+def require_host(query: Query, host: str) -> None:
+    """Spare a request to a service whose every hit would be filtered out."""
+    elsewhere = query.site is not None and not within(host, query.site)
+    if elsewhere or any(within(host, domain) for domain in query.exclude):
+        raise Declined(f"it searches only {host}", status="skipped")

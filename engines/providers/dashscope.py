@@ -1,0 +1,37 @@
+"""Alibaba's decision model, whose host is named after the user's workspace."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from plait.engines.call import Call
+from plait.engines.failure import Failure, by_status
+from plait.engines.net.exchange import Reply
+from plait.engines.provider import Provider
+from plait.engines.providers._system_one import TERMS, choose
+from plait.protocol.jobs import DecideJob
+
+
+class DashScope(Provider):
+    key_env = ("DASHSCOPE_API_KEY",)
+    cost = "quota"
+    terms = f"Free for a limited time. {TERMS}"
+
+    class Options(Struct, frozen=True):
+        workspace: Annotated[str, Meta(pattern=r"\A[A-Za-z0-9-]{1,63}\Z")] | None = None
+        region: Literal["cn-beijing", "ap-southeast-1"] = "cn-beijing"
+        model: str = "decision-model-preview"
+
+    def __init__(self, options: Options) -> None:
+        super().__init__(options)
+        if options.workspace:
+            self.base_url = f"https://{options.workspace}.{options.region}.maas.aliyuncs.com"
+
+    def lacks(self) -> str | None:
+        return None if self.endpoint else "workspace"
+
+    async def decide(self, call: Call, job: DecideJob) -> str:
+        return await choose(call, "/compatible-mode/v1/systemone", self.options.model, job)
+
+    def classify(self, call: Call, reply: Reply, data: Any) -> Failure | None:
+        return by_status(reply.status, auth=(403,))

@@ -1,0 +1,46 @@
+"""SiliconFlow: a reranker and three decision models."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from plait.engines.call import Call
+from plait.engines.failure import Failure, by_status
+from plait.engines.fields import text
+from plait.engines.net.exchange import Reply
+from plait.engines.provider import Provider
+from plait.engines.providers._rerank import score
+from plait.engines.providers._system_one import choose
+from plait.protocol.jobs import DecideJob
+from plait.protocol.results import Status
+
+_FAILURES: dict[str, tuple[Status, str]] = {
+    "30001": ("insufficient_credits", "the balance is empty"),
+    "30003": ("failed", "the model is disabled"),
+    "30014": ("auth_failed", "the key is not valid"),
+    "50505": ("failed", "the model is overloaded"),
+}
+
+
+class SiliconFlow(Provider):
+    base_url = "https://api.siliconflow.cn"
+    key_env = ("SILICONFLOW_API_KEY",)
+    cost = "free"
+    terms = "Only some models are free. It is sent queries, and the text of the hits that it ranks."
+
+    class Options(Struct, frozen=True):
+        model: str = "BAAI/bge-reranker-v2-m3"
+        decision_model: Literal["Kev-4b", "SemIf", "diffusiongemma"] = "Kev-4b"
+
+    async def rerank(self, call: Call, query: str, documents: Sequence[str]) -> dict[int, float]:
+        fields = {"model": self.options.model, "top_n": len(documents), "return_documents": False}
+        return await score(call, "/v1/rerank", query, documents, **fields)
+
+    async def decide(self, call: Call, job: DecideJob) -> str:
+        return await choose(call, "/v1/systemone", self.options.decision_model, job)
+
+    def classify(self, call: Call, reply: Reply, data: Any) -> Failure | None:
+        if known := _FAILURES.get(text(data, "code")):
+            return Failure(*known)
+        return by_status(reply.status)
