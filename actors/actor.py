@@ -10,8 +10,10 @@ from typing import Any, TypeVar
 import trio
 from msgspec import Struct
 
+from plait.actors.events import Emit
 from plait.actors.mailbox import Envelope, Mailbox
 from plait.protocol.errors import InternalError, PlaitError
+from plait.protocol.events import Restarted
 
 R = TypeVar("R")
 
@@ -58,7 +60,10 @@ class Parking(Struct, frozen=True):
 
 
 async def supervise(
-    mailbox: Mailbox, make_actor: Callable[[], Actor], parking: Parking | None = None
+    mailbox: Mailbox,
+    make_actor: Callable[[], Actor],
+    parking: Parking | None = None,
+    emit: Emit = lambda event: None,
 ) -> None:
     """Restart one actor whenever its loop fails. On cancellation, answer all that is left."""
     crashes: deque[float] = deque(maxlen=parking.crashes if parking else 0)
@@ -73,6 +78,7 @@ async def supervise(
             if parking and len(crashes) == parking.crashes and now - crashes[0] <= parking.period:
                 pause = parking.pause
             mailbox.crashed(park=pause > 0)
+            emit(Restarted(mailbox.name, parked=pause > 0))
             await trio.sleep(pause)
             mailbox.parked = False
     finally:

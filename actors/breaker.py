@@ -6,9 +6,11 @@ from typing import Any
 from plait.actors import circuit, usage
 from plait.actors.actor import Actor
 from plait.actors.circuit import Circuit
+from plait.actors.events import Emit
 from plait.actors.mailbox import Envelope, Mailbox
 from plait.actors.store import Store, Table
 from plait.actors.usage import Usage
+from plait.protocol.events import BreakerChanged
 from plait.protocol.health import Admit, Health, Inspect, Refusal, Report, Ticket
 
 _KEPT_SECONDS = 2 * circuit.MAX_QUOTA_WAIT
@@ -17,8 +19,9 @@ _KEPT_SECONDS = 2 * circuit.MAX_QUOTA_WAIT
 class Breaker(Actor):
     """Its state is in the store, so a restart loses none of it."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, emit: Emit) -> None:
         self._store = store
+        self._emit = emit
 
     async def receive(self, mailbox: Mailbox, envelope: Envelope[Any]) -> None:
         await self.answer(mailbox, envelope)  # In order: a report precedes the next admission.
@@ -28,7 +31,8 @@ class Breaker(Actor):
             case Admit() as admit:
                 return await self._store.transact(partial(_admit, admit))
             case Report() as report:
-                await self._store.transact(partial(_record, report))
+                if change := await self._store.transact(partial(_record, report)):
+                    self._emit(change)
                 return None
             case Inspect() as inspect:
                 return await self._store.transact(partial(_inspect, inspect))
@@ -48,10 +52,13 @@ def _admit(message: Admit, table: Table) -> Ticket | Refusal:
     return ticket
 
 
-def _record(report: Report, table: Table) -> None:
+def _record(report: Report, table: Table) -> BreakerChanged | None:
     before = _circuit(table, report.ticket.state_id)
     if (after := circuit.record(before, report, table.now)) != before:
         table.put(f"circuit:{report.ticket.state_id}", after, _KEPT_SECONDS)
+    if after.epoch == before.epoch:
+        return None
+    return BreakerChanged(report.engine, after.cause, max(after.until - table.now, 0.0))
 
 
 def _inspect(message: Inspect, table: Table) -> Health:

@@ -33,12 +33,14 @@ class Dispatcher(Actor):
 
         def budget(limits: SearchConfig | FetchConfig | ResearchConfig) -> Budget:
             deadline = trio.current_time() + limits.timeout
-            envelope.budget = Budget(limits.max_requests, deadline, urandom(8).hex())
+            trace = envelope.budget.trace or urandom(8).hex()
+            envelope.budget = Budget(limits.max_requests, deadline, trace)
             return envelope.budget
 
         match request:
             case Search():
-                return await search(system, self._flights, request, budget(config.search))
+                progress = envelope.on_progress
+                return await search(system, self._flights, request, budget(config.search), progress)
             case Fetch():
                 return await fetch(system, self._flights, request, budget(config.fetch))
             case Investigate():

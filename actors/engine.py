@@ -4,8 +4,10 @@ from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from typing import Any
 
 import trio
+from msgspec.structs import replace
 
-from plait.actors.actor import Actor
+from plait.actors.events import Emit
+from plait.actors.job_actor import JobActor
 from plait.actors.mailbox import Envelope, Mailbox
 from plait.engines.call import Call
 from plait.engines.failure import Declined, Failure
@@ -15,24 +17,17 @@ from plait.engines.service import Credential, Service
 from plait.engines.wire import Wire
 from plait.protocol.errors import FetchTimeout, PlaitError
 from plait.protocol.health import Admit, Refusal, Report, Ticket
-from plait.protocol.jobs import Answer, Job
-from plait.protocol.results import Outcome, Status
+from plait.protocol.jobs import Job
 from plait.protocol.wording import duration
 
 _KEY_FAILURES = ("rate_limited", "quota_exhausted", "insufficient_credits", "auth_failed")
 
 
-def elapsed_ms(started: float) -> float:
-    return round((trio.current_time() - started) * 1000, 1)
-
-
-def failed(engine: str, failure: Failure, started: float) -> Answer[Any]:
-    outcome = Outcome(engine, failure.status, elapsed_ms(started), failure.detail)
-    return Answer(outcome, error=failure.error if isinstance(failure, Declined) else None)
-
-
-class Engine(Actor):
-    def __init__(self, service: Service, wire: Wire, breaker: Mailbox, max_draining: int) -> None:
+class Engine(JobActor):
+    def __init__(
+        self, service: Service, wire: Wire, breaker: Mailbox, max_draining: int, emit: Emit
+    ) -> None:
+        super().__init__(service.name, emit)
         self._service = service
         self._wire = wire
         self._breaker = breaker
@@ -43,20 +38,13 @@ class Engine(Actor):
             trio.Semaphore(limit) if limit else nullcontext()
         )
 
-    async def handle(self, envelope: Envelope[Any]) -> Answer[Any]:
-        job = envelope.message
-        assert isinstance(job, Job)
-        started = trio.current_time()
-        deadline = started + (self._service.config.timeout or job.timeout)
+    async def perform(self, envelope: Envelope[Any], job: Job[Any]) -> tuple[Any, str]:
+        deadline = trio.current_time() + (self._service.config.timeout or job.timeout)
         try:
             async with self._turn:
-                value, note = await self._try_credentials(envelope, job, deadline)
-        except Failure as failure:
-            return failed(self._service.name, failure, started)
+                return await self._try_credentials(envelope, job, deadline)
         finally:
             self._draining.discard(envelope)
-        status: Status = "ok" if value else "empty"
-        return Answer(Outcome(self._service.name, status, elapsed_ms(started), note), value)
 
     async def _try_credentials(
         self, envelope: Envelope[Any], job: Job[Any], deadline: float
@@ -129,7 +117,7 @@ class Engine(Actor):
         """A report stands even if this task is cancelled, and never costs a caller its answer."""
         if report.status != "cancelled" or report.ticket.probe:
             with suppress(PlaitError):
-                await self._breaker.post(report).wait()
+                await self._breaker.post(replace(report, engine=self._name)).wait()
 
     def _start_draining(self, envelope: Envelope[Any], progress: Progress) -> bool:
         """Closing a straggler's connection would cost the next call a new one.

@@ -5,12 +5,15 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 import trio
+from msgspec.structs import replace
 
-from plait.actors.engine import elapsed_ms
+from plait.actors.job_actor import elapsed_ms
 from plait.actors.mailbox import Mailbox
+from plait.actors.system import System
 from plait.actors.window import Pace, Shape, Window
 from plait.protocol.budget import Budget
 from plait.protocol.errors import InternalError, Overloaded
+from plait.protocol.events import Settled
 from plait.protocol.jobs import Answer, Job
 from plait.protocol.results import Outcome, Status
 
@@ -40,7 +43,7 @@ class FanOut(Generic[T]):
 
     def __init__(
         self,
-        mailboxes: Mapping[str, Mailbox],
+        system: System,
         paces: Mapping[str, Pace],
         candidates: Sequence[str],
         shape: Shape,
@@ -49,10 +52,12 @@ class FanOut(Generic[T]):
         self.answers: dict[str, Answer[T]] = {}
         self.settled_early = False
         self.width = min(shape.width or len(candidates), len(candidates))
-        self._mailboxes = mailboxes
+        self._system = system
         self._paces = paces
         self._queue = deque(candidates)
-        self._shape = shape
+        self._started = trio.current_time()
+        self._started_ms: dict[str, float] = {}
+        self.window = Window(shape, self._started)
         self._budget = budget
         self._awaited: dict[str, float] = {}
         self._errands = self._dispatched = self._answered = 0
@@ -63,10 +68,11 @@ class FanOut(Generic[T]):
         leg: Callable[[str], Awaitable[Answer[T]]],
         enough: Callable[[], bool],
         errands: Sequence[Callable[[], Awaitable[None]]] = (),
+        on_success: Callable[[], None] | None = None,
     ) -> None:
         """`leg` asks one engine, through `ask`. Errands share the window, but have no vote."""
-        self._window = Window(self._shape, trio.current_time())
         self._enough = enough
+        self._on_success = on_success
         self._errands = len(errands)
         self._dispatched = self.width
         with self._scope:
@@ -76,6 +82,7 @@ class FanOut(Generic[T]):
                 for errand in errands:
                     nursery.start_soon(self._run_errand, errand)
         self.settled_early = self._settling and bool(self._awaited or self._errands)
+        self._system.emit(Settled(self._budget.trace, tuple(self._awaited)))
         for name, started in self._awaited.items():
             self._paces[name].missed(trio.current_time())
             outcome = Outcome(name, "cancelled", elapsed_ms(started), "enough had arrived")
@@ -86,7 +93,7 @@ class FanOut(Generic[T]):
     async def ask(self, name: str, job: Job[V]) -> Answer[V]:
         """Like `ask_engine`, but if the window settles first, the request may drain."""
         try:
-            envelope = self._mailboxes[name].post(job, self._budget)
+            envelope = self._system.engines[name].post(job, self._budget)
             try:
                 return await envelope.wait()
             except trio.Cancelled:
@@ -101,10 +108,12 @@ class FanOut(Generic[T]):
     def outcome(self, name: str, unasked: str) -> Outcome:
         """Also valid after the whole fan-out was cancelled."""
         if name in self.answers:
-            return self.answers[name].outcome
-        if name in self._awaited:
-            return Outcome(name, "cancelled", elapsed_ms(self._awaited[name]), "no longer needed")
-        return Outcome(name, "skipped", detail=unasked)
+            outcome = self.answers[name].outcome
+        elif name in self._awaited:
+            outcome = Outcome(name, "cancelled", elapsed_ms(self._awaited[name]), "not waited for")
+        else:
+            return Outcome(name, "skipped", detail=unasked)
+        return replace(outcome, started_ms=self._started_ms[name])
 
     @property
     def _settling(self) -> bool:
@@ -113,6 +122,7 @@ class FanOut(Generic[T]):
     def _next(self) -> str:
         name = self._queue.popleft()
         self._awaited[name] = trio.current_time()
+        self._started_ms[name] = elapsed_ms(self._started)
         return name
 
     async def _fill_place(self, name: str, leg: Callable[[str], Awaitable[Answer[T]]]) -> None:
@@ -128,6 +138,8 @@ class FanOut(Generic[T]):
             self._review()
         self._answered += succeeded(answer.outcome)
         self._dispatched -= not used
+        if self._on_success and self._awaited and answer.outcome.status == "ok":
+            self._on_success()
         self._review()
 
     async def _run_errand(self, errand: Callable[[], Awaitable[None]]) -> None:
@@ -137,7 +149,7 @@ class FanOut(Generic[T]):
 
     def _review(self) -> None:
         holding = self._errands + sum(not self._paces[name].lagging for name in self._awaited)
-        close = self._window.review(
+        close = self.window.review(
             trio.current_time(), self._dispatched, self._answered, holding, self._enough()
         )
         self._scope.deadline = min(close, self._budget.deadline)
@@ -145,7 +157,7 @@ class FanOut(Generic[T]):
     def _note(self, outcome: Outcome, awaited: bool = True) -> None:
         pace, now = self._paces[outcome.engine], trio.current_time()
         if succeeded(outcome):
-            in_time = now <= self._window.normal_close
+            in_time = now <= self.window.normal_close
             pace.answered(now, outcome.elapsed_ms / 1000, in_time)
         elif outcome.status != "skipped":
             pace.failed(now)

@@ -6,8 +6,8 @@ import trio
 from msgspec.structs import replace
 
 from plait.actors import versions
-from plait.actors.engine import elapsed_ms
 from plait.actors.flights import Flights
+from plait.actors.job_actor import elapsed_ms
 from plait.actors.reading import Reader, Reading
 from plait.actors.store import Table
 from plait.actors.system import System, key_of

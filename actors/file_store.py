@@ -3,7 +3,6 @@
 import logging
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
@@ -15,48 +14,81 @@ from plait.actors.store import MemoryStore, Table
 T = TypeVar("T")
 
 FORMAT_VERSION = 1
-_BUSY_SECONDS = 5.0
+_BUSY_SECONDS = 3.0
+_RETRY_SECONDS = 30.0
+_PURGE_SECONDS = 60.0
 
 logger = logging.getLogger("plait")
 
 
 class FileStore:
-    """A file that cannot be used is left as it is, and memory serves until it can."""
+    """A file that cannot be used is left as it is, and memory serves until it can.
+
+    A transaction takes tens of microseconds, less than a hop to a thread would, so it runs on the
+    event loop. It never waits there for another process's lock.
+    """
 
     def __init__(self, path: Path, clock: Callable[[], float], max_size: int) -> None:
         self._path = path
         self._clock = clock
         self._max_size = max_size
+        self._db: sqlite3.Connection | None = None
         self._stand_in = MemoryStore(clock, max_size)
-        self._warned = False
+        self._retry_at = self._purge_at = 0.0
 
     async def transact(self, work: Callable[[Table], T]) -> T:
-        try:
-            return await trio.to_thread.run_sync(self._transact, work, self._clock())
-        except (OSError, sqlite3.Error) as error:
-            if not self._warned:
-                self._warned = True
-                logger.warning("%s cannot be used, so nothing is saved: %s", self._path, error)
-            return await self._stand_in.transact(work)
+        started, pause = self._clock(), 0.0005
+        while started >= self._retry_at:
+            try:
+                return self._transact(work, self._clock())
+            except (OSError, sqlite3.Error) as error:
+                busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+                if not busy or self._clock() > started + _BUSY_SECONDS:
+                    logger.warning("%s cannot be used, so nothing is saved: %s", self._path, error)
+                    self._retry_at = self._clock() + _RETRY_SECONDS
+                    self.close()
+                    break
+            await trio.sleep(pause)
+            pause = min(2 * pause, 0.02)
+        return await self._stand_in.transact(work)
+
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+            self._db = None
 
     def _transact(self, work: Callable[[Table], T], now: float) -> T:
+        db = self._db = self._db or self._open()
+        db.execute("BEGIN IMMEDIATE")
+        with db:
+            if now >= self._purge_at:
+                db.execute("DELETE FROM entries WHERE expiry <= ?", (now,))
+                self._purge_at = now + _PURGE_SECONDS
+            return work(_Rows(db, now, self._max_size))
+
+    def _open(self) -> sqlite3.Connection:
         if not self._path.exists():
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._path.touch(mode=0o600)
-        with closing(sqlite3.connect(self._path, _BUSY_SECONDS, isolation_level=None)) as db:
-            db.execute("PRAGMA secure_delete = ON")
-            db.execute("BEGIN IMMEDIATE")
-            (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version == 0:
-                db.execute("CREATE TABLE entries (key TEXT PRIMARY KEY, expiry REAL, value BLOB)")
-                db.execute("CREATE INDEX by_expiry ON entries (expiry)")
-                db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-            elif version != FORMAT_VERSION:
+        db = sqlite3.connect(self._path, timeout=0, isolation_level=None)
+        try:
+            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
                 raise sqlite3.DatabaseError("a newer release of plait wrote it")
-            db.execute("DELETE FROM entries WHERE expiry <= ?", (now,))
-            result = work(_Rows(db, now, self._max_size))
-            db.execute("COMMIT")
-            return result
+            db.executescript(
+                f"""
+                PRAGMA journal_mode = WAL;
+                PRAGMA synchronous = NORMAL;
+                PRAGMA secure_delete = ON;
+                BEGIN IMMEDIATE;
+                CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, expiry REAL, value BLOB);
+                PRAGMA user_version = {FORMAT_VERSION};
+                COMMIT;
+                """
+            )
+        except BaseException:
+            db.close()
+            raise
+        return db
 
 
 class _Rows:
@@ -66,15 +98,28 @@ class _Rows:
         self._max_size = max_size
 
     def get(self, key: str, shape: type[T]) -> T | None:
-        row = self._db.execute("SELECT value FROM entries WHERE key = ?", (key,)).fetchone()
+        query = "SELECT value FROM entries WHERE key = ? AND expiry > ?"
+        row = self._db.execute(query, (key, self.now)).fetchone()
         return msgspec.json.decode(row[0], type=shape) if row else None
 
     def put(self, key: str, value: object, seconds: float, size: int = 0) -> None:
-        row = (key, self.now + seconds, msgspec.json.encode(value))
-        self._db.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", row)
-        if size:  # Only large values can overfill the file. Those nearest their expiry go.
+        self._db.execute(
+            "INSERT INTO entries VALUES (?1, ?2, ?3)"
+            " ON CONFLICT (key) DO UPDATE SET expiry = ?2, value = ?3",
+            (key, self.now + seconds, msgspec.json.encode(value)),
+        )
+        if size and self._bytes_used() > self._max_size:
+            # Those nearest their expiry go: half of the room at once, so that this is rare.
             self._db.execute(
-                "DELETE FROM entries WHERE key IN (SELECT key FROM (SELECT key, sum(length(value))"
-                " OVER (ORDER BY expiry DESC) AS total FROM entries) WHERE total > ?)",
-                (self._max_size,),
+                "DELETE FROM entries WHERE key IN (SELECT key FROM (SELECT key,"
+                " sum(length(value) + 200) OVER (ORDER BY expiry DESC) AS total FROM entries)"
+                " WHERE total > ?)",
+                (self._max_size // 2,),
             )
+
+    def _bytes_used(self) -> int:
+        pages, free, size = (
+            int(self._db.execute(f"PRAGMA {name}").fetchone()[0])
+            for name in ("page_count", "freelist_count", "page_size")
+        )
+        return (pages - free) * size

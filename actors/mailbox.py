@@ -1,13 +1,14 @@
 """Bounded mailboxes, and the envelopes in which every ask ends exactly once."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from math import inf
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, Self, TypeVar, cast
 
 import trio
 
-from plait.protocol.budget import Budget
+from plait.protocol.budget import TRACE, Budget
 from plait.protocol.errors import Aborted, InternalError, Overloaded, PlaitError
 from plait.protocol.requests import Ask
 from plait.protocol.statistics import ActorStatistics
@@ -25,30 +26,33 @@ class Envelope(Generic[R]):
         """The message is handled inside this."""
         self.may_drain: Callable[[], bool] = lambda: False
         """Set by a handler whose work is worth finishing after its asker has moved on."""
-        self._ended = trio.Event()
+        self.on_progress: Callable[[R], None] | None = None
+        """Set by an asker who wants provisional replies too."""
+        self.ended = False
+        self.stirred = trio.lowlevel.ParkingLot()
         self._value: R | None = None
         self._error: PlaitError | None = None
         self._on_late_reply: Callable[[R], None] | None = None
 
-    @property
-    def ended(self) -> bool:
-        return self._ended.is_set()
+    def _end(self) -> None:
+        self.ended = True
+        self.stirred.unpark_all()
 
     def reply(self, value: R) -> None:
         if not self.ended:
             self._value = value
-            self._ended.set()
+            self._end()
             if self._on_late_reply:
                 self._on_late_reply(value)
 
     def fail(self, error: PlaitError) -> None:
         if not self.ended:
             self._error = error
-            self._ended.set()
+            self._end()
 
     def cancel(self) -> None:
         """The asker is gone: stop the work."""
-        self._ended.set()
+        self._end()
         self.scope.cancel()
 
     def release(self, on_late_reply: Callable[[R], None]) -> None:
@@ -62,10 +66,39 @@ class Envelope(Generic[R]):
 
     async def wait(self) -> R:
         """Cancelling this leaves the work running: follow it with `cancel` or `release`."""
-        await self._ended.wait()
+        while not self.ended:
+            await self.stirred.park()
         if self._error:
             raise self._error
         return cast(R, self._value)
+
+
+class Replies(Generic[R]):
+    """The latest provisional reply each time there is a new one, and then the final one."""
+
+    def __init__(self, envelope: Envelope[R]) -> None:
+        self._envelope = envelope
+        self._latest: list[R] = []
+        self._finished = False
+        envelope.on_progress = self._note
+
+    def _note(self, value: R) -> None:
+        self._latest = [value]
+        self._envelope.stirred.unpark_all()
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> R:
+        if self._finished:
+            raise StopAsyncIteration
+        while not self._latest and not self._envelope.ended:
+            await self._envelope.stirred.park()
+        if self._latest:
+            return self._latest.pop()
+        value = await self._envelope.wait()
+        self._finished = True
+        return value
 
 
 class Mailbox:
@@ -93,7 +126,7 @@ class Mailbox:
                 f"{self.name} already has {self._capacity} calls in hand. "
                 "Try again shortly, or raise limits.max_calls."
             )
-        envelope = Envelope(message, budget or Budget(0, inf))
+        envelope = Envelope(message, budget or Budget(0, inf, TRACE.get()))
         self._accepted += 1
         self._queue.append(envelope)
         self._arrival.unpark()
@@ -102,12 +135,26 @@ class Mailbox:
     async def ask(self, message: Ask[R], budget: Budget | None = None) -> R:
         """The reply, or a `PlaitError`. Cancelling the asker cancels the work."""
         await trio.lowlevel.checkpoint_if_cancelled()
-        envelope = self.post(message, budget)
+        try:
+            envelope = self.post(message, budget)
+        except PlaitError:
+            await trio.lowlevel.checkpoint()  # A caller that retries at once must not starve us.
+            raise
         try:
             return await envelope.wait()
         finally:
             if not envelope.ended:
                 envelope.cancel()
+
+    @contextmanager
+    def stream(self, message: Ask[R], budget: Budget | None = None) -> Iterator["Replies[R]"]:
+        """Like `ask`, with provisional replies first. Leaving the block cancels the work."""
+        envelope = self.post(message, budget)
+        try:
+            yield Replies(envelope)
+        finally:
+            envelope.fail(Aborted("The stream was closed."))
+            envelope.cancel()
 
     async def take(self) -> Envelope[Any]:
         """The next message that someone still waits for. Pair it with `finish`."""

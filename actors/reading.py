@@ -7,8 +7,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from plait.actors import versions
-from plait.actors.engine import elapsed_ms
 from plait.actors.fanout import FanOut, ask_engine
+from plait.actors.job_actor import elapsed_ms
 from plait.actors.routing import candidates, why_unasked
 from plait.actors.system import System
 from plait.actors.window import shape_of
@@ -154,9 +154,7 @@ class Reader:
         shape = replace(shape, width=shape.width and shape.width + len(extra))
         for name in names:
             self._unasked[name] = why_unasked(name, chosen, preset)
-        self._fan = fan = FanOut[Version](
-            system.engines, paces, [*extra, *chosen], shape, self._budget
-        )
+        self._fan = fan = FanOut[Version](system, paces, [*extra, *chosen], shape, self._budget)
 
         async def leg(name: str) -> Answer[Version]:
             return await (

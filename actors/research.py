@@ -6,9 +6,9 @@ import trio
 from msgspec.structs import replace
 
 from plait.actors import versions
-from plait.actors.engine import elapsed_ms
 from plait.actors.fetch import read_page
 from plait.actors.flights import Flights
+from plait.actors.job_actor import elapsed_ms
 from plait.actors.search import search
 from plait.actors.system import System
 from plait.protocol.budget import Budget

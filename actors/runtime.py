@@ -13,10 +13,11 @@ from plait.actors.actor import Actor, Parking, first_error, supervise
 from plait.actors.breaker import Breaker
 from plait.actors.dispatcher import Dispatcher
 from plait.actors.engine import Engine
+from plait.actors.events import Events
 from plait.actors.fusion import Fusion
 from plait.actors.local import LocalEngine
 from plait.actors.mailbox import Mailbox
-from plait.actors.offload import Offload, one_thread
+from plait.actors.offload import Offload, inline, one_thread
 from plait.actors.reranker import LocalReranker
 from plait.actors.store import MemoryStore, Store
 from plait.actors.system import System
@@ -43,6 +44,7 @@ class Runtime:
         resolver: Resolver,
         offload: Offload | None,
         state_dir: Path | None,
+        save_pages: bool = True,
     ) -> None:
         """Checks the configuration's engines, and does no I/O."""
         roster = Roster(config)
@@ -56,34 +58,50 @@ class Runtime:
         self._actors: list[tuple[Mailbox, Callable[[], Actor], Parking | None]] = []
         capacity = _MESSAGES_PER_CALL * limits.max_calls + limits.max_draining
 
+        self.events = Events()
+        emit = self.events.emit
         state = _store(state_dir, "state.sqlite3", clock, _STATE_SIZE)
-        breaker = self._add("breaker", 2 * capacity * (1 + len(roster.services)), Breaker, state)
+        copies = _store(state_dir if save_pages else None, "pages.sqlite3", clock, _COPIES_SIZE)
+        self._stores = (state, copies)
+        breaker = self._add(
+            "breaker", 2 * capacity * (1 + len(roster.services)), Breaker, state, emit
+        )
         engines = {
             name: self._add(
-                name, capacity, Engine, service, wire, breaker, limits.max_draining, engine=True
+                name,
+                capacity,
+                Engine,
+                service,
+                wire,
+                breaker,
+                limits.max_draining,
+                emit,
+                engine=True,
             )
             for name, service in roster.services.items()
         }
         fetcher = LocalFetcher(wire, config)
-        engines[LOCAL] = self._add(LOCAL, capacity, LocalEngine, fetcher, engine=True)
+        engines[LOCAL] = self._add(LOCAL, capacity, LocalEngine, fetcher, emit, engine=True)
         local_reranker = None
         if roster.reranker == LOCAL:
             require_extra()
             model = config.search.rerank_model
-            thread = offload or one_thread()  # Its own: a long page must not use up its 3 s.
-            local_reranker = self._add("reranker", capacity, LocalReranker, model, thread)
+            # A thread of its own, so that a long page cannot use up its 3 s.
+            thread = inline if offload is inline else one_thread()
+            local_reranker = self._add("reranker", capacity, LocalReranker, model, thread, emit)
         reranker = local_reranker or engines.get(roster.reranker or "")
         fusion = self._add("fusion", capacity, Fusion, config, reranker, offload or one_thread())
         system = System(
             config=config,
             roster=roster,
             wire=wire,
+            emit=emit,
             engines=engines,
             breaker=breaker,
             fusion=fusion,
             local_reranker=local_reranker,
             cache=MemoryStore(clock, config.cache.max_chars),
-            copies=_store(state_dir, "pages.sqlite3", clock, _COPIES_SIZE),
+            copies=copies,
         )
         self.dispatcher = self._add("dispatcher", limits.max_calls, Dispatcher, system)
 
@@ -94,7 +112,7 @@ class Runtime:
         try:
             async with trio.open_nursery() as nursery:
                 for mailbox, make_actor, parking in self._actors:
-                    nursery.start_soon(supervise, mailbox, make_actor, parking)
+                    nursery.start_soon(supervise, mailbox, make_actor, parking, self.events.emit)
                 if self._pool:
                     nursery.start_soon(self._pool.evict_idle)
                 try:
@@ -113,6 +131,8 @@ class Runtime:
         finally:
             if self._pool:
                 self._pool.close_idle()
+            for store in self._stores:
+                store.close()
         if raised:
             raise raised
 

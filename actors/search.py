@@ -1,14 +1,15 @@
 """One search: plan it, fan out, and fuse."""
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import trio
 from msgspec.structs import replace
 
-from plait.actors.engine import elapsed_ms
 from plait.actors.fanout import FanOut, ask_engine, succeeded
 from plait.actors.flights import Flights
+from plait.actors.job_actor import elapsed_ms
 from plait.actors.routing import candidates, why_unasked
 from plait.actors.system import System, key_of
 from plait.actors.window import shape_of
@@ -18,19 +19,27 @@ from plait.protocol.errors import ProviderError
 from plait.protocol.fusion import Official, Rank
 from plait.protocol.jobs import Answer, DecideJob, Found, Query, SearchJob
 from plait.protocol.requests import Search
-from plait.protocol.results import Plan, SearchResult
+from plait.protocol.results import Hit, Outcome, Plan, SearchResult
 from plait.protocol.scripts import language_of_script
 from plait.protocol.urls import within
 from plait.protocol.wording import causes
 
 MAX_SITE_QUERIES = 2
 
+Progress = Callable[[SearchResult], None]
 
-async def search(system: System, flights: Flights, request: Search, budget: Budget) -> SearchResult:
+
+async def search(
+    system: System,
+    flights: Flights,
+    request: Search,
+    budget: Budget,
+    progress: Progress | None = None,
+) -> SearchResult:
     """From the cache, from an identical search that is under way, or afresh."""
     started = trio.current_time()
     request = replace(request, preset=request.preset or system.config.search.preset)
-    operation = _Search(system, request, budget)
+    operation = _Search(system, request, budget, progress)
     if not request.cache:
         return await operation.run()
     key = key_of("search", request)
@@ -45,12 +54,16 @@ async def search(system: System, flights: Flights, request: Search, budget: Budg
             await system.cache.transact(lambda table: table.put(key, result, seconds, size))
         return result
 
-    return await flights.share(key, budget, run_and_keep)
+    return await (run_and_keep() if progress else flights.share(key, budget, run_and_keep))
 
 
 class _Search:
-    def __init__(self, system: System, request: Search, budget: Budget) -> None:
+    def __init__(
+        self, system: System, request: Search, budget: Budget, progress: Progress | None
+    ) -> None:
         self._system = system
+        self._progress = progress
+        self._started = trio.current_time()
         self._settings = system.config.search
         self._services = system.roster.services
         self._request = request
@@ -71,7 +84,7 @@ class _Search:
         self._site_hits: defaultdict[str, dict[int, tuple[Found, ...]]] = defaultdict(dict)
 
     async def run(self) -> SearchResult:
-        started = trio.current_time()
+        started = self._started
         request, preset = self._request, str(self._request.preset)
         language = self._query.base_language or language_of_script(request.query)
         paces = self._system.search_paces
@@ -81,32 +94,43 @@ class _Search:
             raise ProviderError(
                 f"No {kind}search engine is turned on. `plait engines` lists those to choose from."
             )
-        plan = await self._plan(preset)
+        self._planned = plan = await self._plan(preset)
         shape = shape_of(plan.preset, self._settings.custom)
         self._fan = fan = FanOut[tuple[Found, ...]](
-            self._system.engines, paces, self._chosen, shape, self._budget
+            self._system, paces, self._chosen, shape, self._budget
         )
         errands = [partial(self._ask_site, *pair) for pair in enumerate(plan.official_sites)]
-        await fan.run(self._ask, self._enough, errands)
+        await fan.run(self._ask, self._enough, errands, self._progress and self._report_progress)
 
-        outcomes = tuple(
-            fan.outcome(name, why_unasked(name, self._chosen, plan.preset)) for name in self._names
-        )
-        rankings = {o.engine: self._ranking(o.engine) for o in outcomes if succeeded(o)}
-        if not rankings:
+        if not (rankings := self._rankings()):
+            outcomes = self._outcomes()
             raise ProviderError(f"No search engine answered.{causes(outcomes)}", outcomes)
         rank = Rank(request.query, rankings, self._official)
         ranked = await self._system.fusion.ask(rank, self._budget)
-        hits = ranked.hits[: request.max_results]
+        return replace(self._result(ranked.hits), rerank=ranked.rerank)
+
+    def _report_progress(self) -> None:
+        if self._progress and (hits := ranking.fuse(self._rankings())):
+            self._progress(replace(self._result(hits), final=False))
+
+    def _result(self, ranked: Sequence[Hit]) -> SearchResult:
+        hits = tuple(ranked[: self._request.max_results])
         self._system.note_found(hit.url for hit in hits)
+        span = self._fan.window.span
         return SearchResult(
-            query=request.query,
+            query=self._request.query,
             hits=hits,
-            outcomes=outcomes,
-            settled_early=fan.settled_early,
-            plan=plan,
-            rerank=ranked.rerank,
-            elapsed_ms=elapsed_ms(started),
+            outcomes=self._outcomes(),
+            settled_early=self._fan.settled_early,
+            plan=self._planned,
+            window_ms=span and (round(span[0] * 1000, 1), round(span[1] * 1000, 1)),
+            elapsed_ms=elapsed_ms(self._started),
+        )
+
+    def _outcomes(self) -> tuple[Outcome, ...]:
+        return tuple(
+            self._fan.outcome(name, why_unasked(name, self._chosen, self._planned.preset))
+            for name in self._names
         )
 
     def may_keep(self, result: SearchResult) -> bool:
@@ -181,7 +205,11 @@ class _Search:
         plenty = len(self._distinct) >= self._request.max_results
         return plenty and (self._official is None or self._has_official)
 
-    def _ranking(self, name: str) -> list[Found]:
-        own = self._fan.answers[name].value or ()
-        extra = [hits for _, hits in sorted(self._site_hits[name].items())]
-        return ranking.interleave([own, *extra]) if extra else list(own)
+    def _rankings(self) -> dict[str, list[Found]]:
+        rankings = {}
+        for name in self._names:
+            if (answer := self._fan.answers.get(name)) and succeeded(answer.outcome):
+                own = answer.value or ()
+                extra = [hits for _, hits in sorted(self._site_hits[name].items())]
+                rankings[name] = ranking.interleave([own, *extra]) if extra else list(own)
+        return rankings

@@ -20,6 +20,8 @@ class Store(Protocol):
         """Run `work` with nothing else, in any process, coming between its reads and writes."""
         ...
 
+    def close(self) -> None: ...
+
 
 class MemoryStore:
     """When the sizes add up to more than `max_size`, the least recently used values go."""
@@ -36,6 +38,10 @@ class MemoryStore:
     async def transact(self, work: Callable[[Table], T]) -> T:
         self.now = self._clock()
         return work(self)
+
+    def close(self) -> None:
+        self._entries.clear()
+        self._size = 0
 
     def get(self, key: str, shape: type[T]) -> T | None:
         value, expiry, _ = self._entries.get(key, (None, 0.0, 0))

@@ -7,6 +7,7 @@ from hashlib import blake2b
 
 import msgspec
 
+from plait.actors.events import Emit
 from plait.actors.mailbox import Mailbox
 from plait.actors.store import Store
 from plait.actors.window import Pace
@@ -24,6 +25,7 @@ class System:
     config: Config
     roster: Roster
     wire: Wire
+    emit: Emit
     engines: dict[str, Mailbox]
     breaker: Mailbox
     fusion: Mailbox

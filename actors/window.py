@@ -45,6 +45,8 @@ class Window:
         self._shape = shape
         self._started = started
         self._closes_at = inf
+        self.span: tuple[float, float] | None = None
+        """Seconds from the start to its opening, and to when it was due to close."""
         self.normal_close = inf
         """The end of a normal window's time: an engine that answers by then is keeping up."""
 
@@ -60,6 +62,7 @@ class Window:
             self.normal_close = min(self.normal_close, close)
             if enough:
                 self._closes_at = min(self._closes_at, close if holding else now)
+                self.span = self.span or (now - self._started, close - self._started)
         return self._closes_at
 
 

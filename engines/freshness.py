@@ -13,13 +13,15 @@ def fresh_for(headers: httpx.Headers, now: float, default: float = 0.0) -> float
     control = {name.strip().lower(): value.strip(' "') for name, _, value in parts}
     if control.keys() & {"no-store", "no-cache", "private"} or "*" in headers.get("vary", ""):
         return 0.0
+    if (date := parse_http_date(headers.get("date", ""))) is None:
+        date = now
     lifetime = default
     if (stated := control.get("s-maxage", control.get("max-age"))) is not None:
         lifetime = _seconds(stated)
     elif "expires" in headers:
-        date = parse_http_date(headers.get("date", "")) or now
         lifetime = (parse_http_date(headers["expires"]) or date) - date
-    return min(max(lifetime - _seconds(headers.get("age", "")), 0.0), MAX_FRESHNESS)
+    age = max(_seconds(headers.get("age", "")), now - date)
+    return min(max(lifetime - age, 0.0), MAX_FRESHNESS)
 
 
 def _seconds(text: str) -> float:

@@ -1,5 +1,10 @@
 """What one operation may spend."""
 
+from contextvars import ContextVar
+
+TRACE: ContextVar[str] = ContextVar("plait.trace", default="")
+"""Set this, and the calls that the task makes carry it as their trace id."""
+
 
 class Budget:
     """Shared by everything that one call sets in motion. It travels in envelopes."""

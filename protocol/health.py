@@ -44,6 +44,7 @@ class Report(Ask[None], frozen=True):
     status: Status
     """`cancelled` says nothing about the provider."""
     retry_after: float | None = None
+    engine: str = ""
 
 
 class Health(Struct, frozen=True):

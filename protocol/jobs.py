@@ -112,7 +112,7 @@ class FetchJob(Job[Received], frozen=True, kw_only=True):
     """Those already followed for this page."""
 
 
-class RobotsJob(Job[None], frozen=True, kw_only=True):
+class RobotsJob(Job[bool], frozen=True, kw_only=True):
     ability = "fetch"
     target: Target
 

@@ -16,8 +16,10 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE
 _RUN = re.compile(r"[A-Za-z0-9_+-]{15,}")
 _HEX = re.compile(r"(?=\d*[a-f])[0-9a-f]{16,}|\d{24,}", re.IGNORECASE)
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_WORDS_THEN_A_NUMBER = re.compile(r"[A-Za-z]+(?:\d{1,4}[A-Za-z]?)?")
 _VOWEL = re.compile(r"[aeiouy]", re.IGNORECASE)
-_CONSONANTS = re.compile(r"[^aeiouy\d_+-]{7}", re.IGNORECASE)
+_UNSPEAKABLE = re.compile(r"[^aeiouy\d]{6}|(?:[jqxz].*){3}", re.IGNORECASE)
+_LONG = 15
 
 
 def may_be_secret(target: Target) -> bool:
@@ -32,18 +34,29 @@ def may_be_secret(target: Target) -> bool:
 
 
 def _looks_random(run: str) -> bool:
-    """Words and numbers make long pieces. Random text changes case or kind every few letters."""
-    parts = [part for part in re.split(r"[_+-]", run) if part]
-    if any(len(part) >= 15 and (_choppy([part]) or _CONSONANTS.search(part)) for part in parts):
-        return True
-    return _choppy(parts)
-
-
-def _choppy(parts: list[str]) -> bool:
+    """Names are made of words, which are long, have vowels, and keep their digits for the end."""
+    parts = re.split(r"[_+-]", run)
     pieces = [piece for part in parts for piece in _PIECE.findall(part)]
-    changes = len(pieces) - len(parts)
-    length = sum(map(len, parts))
-    wordy = sum(len(p) for p in pieces if len(p) >= 4 and p[1:].islower() and _VOWEL.search(p))
-    return changes >= 3 and (
-        changes * 4 >= length or (changes * 8 >= length and wordy * 2 < length)
+    changes = len(pieces) - sum(map(bool, parts))  # Of case, or between letters and digits.
+    if changes >= 3 and changes * 5 >= len(run):
+        return True
+    return any(len(part) >= _LONG and not _is_name(part) for part in parts) or (
+        changes * 8 >= len(run) and _worded(pieces) * 2 < len(run)
     )
+
+
+def _is_name(part: str) -> bool:
+    if part.isdecimal():
+        return True
+    pieces = _PIECE.findall(part)
+    return (
+        _WORDS_THEN_A_NUMBER.fullmatch(part) is not None
+        and len(_VOWEL.findall(part)) * 4 >= len(part) - 2
+        and (part.isupper() or _worded(pieces) * 3 >= 2 * len(part))
+    )
+
+
+def _worded(pieces: list[str]) -> int:
+    """How many characters are in pieces that could be words."""
+    words = (p for p in pieces if len(p) > 2 and p[1:].islower() and _VOWEL.search(p))
+    return sum(len(word) for word in words if not _UNSPEAKABLE.search(word[:40]))

@@ -26,7 +26,7 @@ _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{2}))?", re.IGNORECASE)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f]")
 
 
-class Ask(Struct, Generic[R], frozen=True):
+class Ask(Struct, Generic[R], frozen=True, forbid_unknown_fields=True):
     """A message whose reply is an `R`."""
 
 

@@ -27,6 +27,8 @@ class Outcome(Struct, frozen=True):
     status: Status
     elapsed_ms: float = 0.0
     detail: str = ""
+    started_ms: float = 0.0
+    """After the first engine was asked; more than 0 for one that took another's place."""
 
 
 class Plan(Struct, frozen=True):
@@ -55,6 +57,10 @@ class SearchResult(Struct, frozen=True, kw_only=True):
     settled_early: bool
     """Enough had arrived, and slower engines were not waited for."""
     plan: Plan
+    window_ms: tuple[float, float] | None = None
+    """When the settlement window opened and was due to close, if it did open."""
+    final: bool = True
+    """False for the provisional rankings of `search_stream`."""
     rerank: Outcome | None = None
     cached: bool = False
     elapsed_ms: float = 0.0

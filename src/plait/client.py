@@ -4,6 +4,7 @@ import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 import httpx
 
@@ -11,6 +12,7 @@ from plait.actors.offload import Offload
 from plait.actors.runtime import Runtime
 from plait.engines.net.dial import Resolver, system_resolver
 from plait.protocol.config import Preset
+from plait.protocol.events import Event
 from plait.protocol.requests import (
     Investigate,
     ListEngines,
@@ -24,6 +26,34 @@ from plait.protocol.statistics import Statistics
 from plait.settings import ConfigSource, load_config
 
 
+class SearchOptions(TypedDict, total=False):
+    preset: Preset | None
+    site: str | None
+    """Only this domain and its subdomains."""
+    exclude: Sequence[str]
+    recency: Recency | None
+    language: str | None
+    """A code like `en` or `pt-BR`."""
+    engines: Sequence[str] | None
+    """Only these, of the engines that are on."""
+    cache: bool
+
+
+class FetchOptions(TypedDict, total=False):
+    max_chars: int
+    """20,000 unless given."""
+    offset: int
+    digest: str | None
+    """The `Page.digest` that `offset` came with."""
+    focus: str | None
+    """A question: only the passages that answer it are returned."""
+    preset: Preset | None
+    engines: Sequence[str] | None
+    public: bool
+    """Remote engines may have this URL even though it looks like a secret."""
+    cache: bool
+
+
 class Client:
     """Made by `open_client`. Any number of tasks may use it at once.
 
@@ -35,61 +65,27 @@ class Client:
         self._runtime = runtime
 
     async def search(
-        self,
-        query: str,
-        *,
-        max_results: int = 10,
-        preset: Preset | None = None,
-        site: str | None = None,
-        exclude: Sequence[str] = (),
-        recency: Recency | None = None,
-        language: str | None = None,
-        engines: Sequence[str] | None = None,
-        cache: bool = True,
+        self, query: str, *, max_results: int = 10, **options: Unpack[SearchOptions]
     ) -> SearchResult:
         """Ask several providers and fuse their hits. Finding nothing is not an error."""
-        request = checked_search(
-            query=query,
-            max_results=max_results,
-            preset=preset,
-            site=site,
-            exclude=exclude,
-            recency=recency,
-            language=language,
-            engines=engines,
-            cache=cache,
-        )
+        request = checked_search(query=query, max_results=max_results, **options)
         return await self._runtime.dispatcher.ask(request)
 
-    async def fetch(
-        self,
-        url: str,
-        *,
-        max_chars: int = 20_000,
-        offset: int = 0,
-        digest: str | None = None,
-        focus: str | None = None,
-        preset: Preset | None = None,
-        engines: Sequence[str] | None = None,
-        public: bool = False,
-        cache: bool = True,
-    ) -> Page:
-        """Read a page as Markdown. An error page or a wall is returned too: check `Page.ok`.
+    @asynccontextmanager
+    async def search_stream(
+        self, query: str, *, max_results: int = 10, **options: Unpack[SearchOptions]
+    ) -> AsyncIterator[AsyncIterator[SearchResult]]:
+        """A provisional ranking as engines answer, and last the one that `search` returns.
 
-        `public` lets remote engines have a URL that looks like a secret.
+        Leaving the block early stops the search.
         """
-        request = checked_fetch(
-            url=url,
-            max_chars=max_chars,
-            offset=offset,
-            digest=digest,
-            focus=focus,
-            preset=preset,
-            engines=engines,
-            public=public,
-            cache=cache,
-        )
-        return await self._runtime.dispatcher.ask(request)
+        request = checked_search(query=query, max_results=max_results, **options)
+        with self._runtime.dispatcher.stream(request) as results:
+            yield results
+
+    async def fetch(self, url: str, **options: Unpack[FetchOptions]) -> Page:
+        """Read a page as Markdown. An error page or a wall is returned too: check `Page.ok`."""
+        return await self._runtime.dispatcher.ask(checked_fetch(url=url, **options))
 
     async def research(
         self,
@@ -97,31 +93,22 @@ class Client:
         *,
         max_chars: int = 12_000,
         pages: int | None = None,
-        preset: Preset | None = None,
-        site: str | None = None,
-        exclude: Sequence[str] = (),
-        recency: Recency | None = None,
-        language: str | None = None,
-        engines: Sequence[str] | None = None,
-        cache: bool = True,
+        **options: Unpack[SearchOptions],
     ) -> Research:
         """Search, read the best pages, and quote what answers the question, with citations."""
-        search = checked_search(
-            query=question,
-            preset=preset,
-            site=site,
-            exclude=exclude,
-            recency=recency,
-            language=language,
-            engines=engines,
-            cache=cache,
-        )
+        search = checked_search(query=question, **options)
         request = checked(Investigate, search=search, max_chars=max_chars, pages=pages)
         return await self._runtime.dispatcher.ask(request)
 
     async def engines(self, *, check: bool = False) -> tuple[EngineStatus, ...]:
         """Every provider, on or off. `check` makes one small real call to each that is on."""
         return await self._runtime.dispatcher.ask(ListEngines(check=check))
+
+    @asynccontextmanager
+    async def events(self, buffer: int = 1_000) -> AsyncIterator[AsyncIterator[Event]]:
+        """What the actors do while the block is open. A slow reader gets `Missed`, not a wait."""
+        with self._runtime.events.stream(buffer) as events:
+            yield events
 
     def statistics(self) -> Statistics:
         return self._runtime.statistics()
