@@ -57,14 +57,17 @@ def _whole_table(state: StateBlock, first: int, last: int, silent: bool) -> bool
     return True
 
 
-def _block_parser() -> MarkdownIt:
+def _block_parser(*without: str) -> MarkdownIt:
     # Raw HTML counts as text. Only the block rules are ever run.
     parser = MarkdownIt("commonmark", {"html": False, "maxNesting": 40}).enable("table")
     parser.block.ruler.at("table", _whole_table, {"alt": ["paragraph", "reference"]})
-    return parser
+    return parser.disable(without)
 
 
 _PARSER: Final = _block_parser()
+# These two rules are a fifth of the cost, and a glance shows that most texts have no use for them.
+_QUICK_PARSER: Final = _block_parser("lheading", "reference")
+_UNDERLINE: Final = re.compile(r"\n(?<!\n\n)[ \t>]*+(?:=++|-++)[ \t]*+$", re.MULTILINE)
 
 
 def outline(markdown: str, links: dict[str, dict[str, str]] | None = None) -> list[Node]:
@@ -76,7 +79,8 @@ def outline(markdown: str, links: dict[str, dict[str, str]] | None = None) -> li
     source = _LINE_END.sub("\n", markdown) if "\r" in markdown else markdown
     tokens: list[Token] = []
     env = {"references": {} if links is None else links}
-    _PARSER.block.parse(source if source.endswith("\n") else source + "\n", _PARSER, env, tokens)
+    parser = _PARSER if "]:" in source or _UNDERLINE.search(source) else _QUICK_PARSER
+    parser.block.parse(source if source.endswith("\n") else source + "\n", parser, env, tokens)
 
     stack = [Node("root", 0, len(markdown))]
     for token in tokens:

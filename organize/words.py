@@ -15,6 +15,8 @@ UNSPACED: Final = (
 _TARGET: Final = r"\((?:[^()]++|\([^()]*+\))*+\)"
 IMAGE: Final = re.compile(rf"!\[((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]({_TARGET})")
 LINK: Final = re.compile(rf"\[((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]{_TARGET}")
+# The end of a link whose text a converter spread over several blocks.
+LINK_END: Final = re.compile(rf"\]{_TARGET}")
 _TAG_OR_NOTE: Final = re.compile(
     r"</?(?:a|b|i|u|p|br|em|strong|span|div|su[bp]|mark|ins|del|kbd|img)\b[^<>]*+>"
     r"|\[\^[^\[\]\s]++\]"
@@ -24,7 +26,9 @@ _TAG_OR_NOTE: Final = re.compile(
 def visible(markdown: str) -> str:
     """Inline Markdown without its images, link targets, tags and emphasis."""
     if "](" in markdown:
-        markdown = LINK.sub(r"\1", IMAGE.sub(" ", markdown))
+        if "![" in markdown:
+            markdown = IMAGE.sub(" ", markdown)
+        markdown = LINK_END.sub(" ", "".join(LINK.split(markdown)))
     if "<" in markdown or "[^" in markdown:
         markdown = _TAG_OR_NOTE.sub(" ", markdown)
     if "&" in markdown:

@@ -80,11 +80,9 @@ def main() -> None:
             reported[kind] += is_reported
             if args.show_misses and not is_reported:
                 print(page.id, name, repr(f"{head[-60:]}<<{change(match[0])}>>{tail[:60]}"))
+    made["all"], reported["all"] = made.total(), reported.total()
     for kind, count in made.items():
         print(f"{kind:<18}{reported[kind]:>4} of {count:<4}{reported[kind] / count:.1%}")
-    print(
-        f"{'all':<18}{reported.total():>4} of {made.total():<4}{reported.total() / made.total():.1%}"
-    )
     print(f"differences on untouched pages: {false / len(pages):.2f} a page")
 
 

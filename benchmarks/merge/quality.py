@@ -20,7 +20,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     folder = parser.parse_args().corpus
     pages, score = load(folder), scorer(folder)
-    tables = [(page.fold, examples(page)) for page in pages]
+    tables = [(page.fold, table) for page in pages for table in examples(page)]
     models = [fit([table for f, table in tables if f != fold]) for fold in range(FOLDS)]
 
     f1: dict[str, list[float]] = defaultdict(list)

@@ -8,6 +8,7 @@ import json
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from benchmarks.merge.corpus import Page, cut_off, disguised, load
 from plait.organize.merging import consensus
 from plait.organize.merging.draft import weave
 from plait.organize.merging.facts import words
-from plait.organize.merging.features import NAMES, features
+from plait.organize.merging.features import features
 from plait.organize.merging.tiling import Tiling
 from plait.organize.merging.versions import Version, flatten
 from plait.organize.words import normalized
@@ -43,10 +44,18 @@ def line_ups(page: Page) -> Iterator[tuple[list[str], float]]:
         yield [whole, *(cut_off(text, rng) for text in others)], 0.5
 
 
-def examples(page: Page) -> np.ndarray:
-    """A row for each block: its features, the share of it that is wanted, and its weight."""
+class Examples(NamedTuple):
+    """The blocks of one line-up."""
+
+    names: list[str]
+    features: np.ndarray
+    wanted: np.ndarray
+    """The share of each block that is in the label."""
+    weights: np.ndarray
+
+
+def examples(page: Page) -> Iterator[Examples]:
     truth = words(normalized(page.truth))
-    rows = []
     for texts, weight in line_ups(page):
         named = disguised(texts, random.Random(page.id))
         versions = [Version(n, *item) for n, item in enumerate(named.items(), 1)]
@@ -57,33 +66,38 @@ def examples(page: Page) -> np.ndarray:
             continue
         entries = weave(versions)
         found, spans = flatten([entry.unit for entry in entries])
-        wanted = Tiling(truth, found).theirs_taken
-        for row, (start, end) in zip(features(entries, versions), spans, strict=True):
-            size = end - start
+        taken = Tiling(truth, found).theirs_taken
+        sizes = np.array([end - start for start, end in spans])
+        columns = features(entries, versions)
+        yield Examples(
+            list(columns),
+            np.array(list(columns.values()), dtype=float).T,
+            np.array([taken.count(1, *span) for span in spans]) / sizes,
             # Every page counts alike, as in the score, unless its label is a small part of it.
-            share = size / max(len(truth), len(found) / 4)
-            rows.append([*row, wanted.count(1, start, end) / size, weight * share])
-    return np.array(rows).reshape(-1, len(NAMES) + 2)
+            weight * sizes / max(len(truth), len(found) / 4),
+        )
 
 
-def fit(tables: Sequence[np.ndarray]) -> list[float]:
+def fit(tables: Sequence[Examples]) -> dict[str, float]:
     """Weighted ridge logistic regression, by Newton's method."""
-    table = np.concatenate(tables)
-    x, y, weight = table[:, :-2], table[:, -2], table[:, -1]
-    model = np.zeros(len(NAMES))
+    names = tables[0].names
+    x = np.concatenate([table.features for table in tables])
+    y = np.concatenate([table.wanted for table in tables])
+    weight = np.concatenate([table.weights for table in tables])
+    model = np.zeros(len(names))
     for _ in range(10):
         chance = 1 / (1 + np.exp(-x @ model))
         slope = x.T @ (weight * (chance - y)) + RIDGE * model
-        curve = (x.T * (weight * chance * (1 - chance))) @ x + RIDGE * np.eye(len(NAMES))
+        curve = (x.T * (weight * chance * (1 - chance))) @ x + RIDGE * np.eye(len(names))
         model -= np.linalg.solve(curve, slope)
-    return [round(float(value), 3) for value in model]
+    return {name: round(float(value), 3) for name, value in zip(names, model, strict=True)}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    model = fit([examples(page) for page in load(parser.parse_args().corpus)])
-    shipped = {"credit": CREDIT, "weights": dict(zip(NAMES, model, strict=True))}
+    model = fit([table for page in load(parser.parse_args().corpus) for table in examples(page)])
+    shipped = {"credit": CREDIT, "weights": model}
     path = Path(consensus.__file__).with_name("weights.json")
     path.write_text(json.dumps(shipped, indent=2) + "\n", encoding="utf-8")
 

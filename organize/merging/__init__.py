@@ -35,7 +35,7 @@ def merge(
     weights: Mapping[str, float] | None = None,
     titles: Mapping[str, str] | None = None,
     final_urls: Mapping[str, str] | None = None,
-    model: Sequence[float] = WEIGHTS,
+    model: Mapping[str, float] = WEIGHTS,
 ) -> Merged:
     """Merge `{source: markdown}` versions of the page at `url`, or select the best one whole.
 
@@ -90,7 +90,7 @@ def _merge_text(
     apart: Mapping[Version, SeparateReason],
     mode: Literal["merge", "select"],
     max_chars: int,
-    model: Sequence[float],
+    model: Mapping[str, float],
 ) -> tuple[Merged, list[Version]]:
     """The result, and the versions that are in it."""
     entries = weave(kept)

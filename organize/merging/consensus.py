@@ -1,36 +1,54 @@
 """Decide which blocks of a draft are the body, and which of the rest are worth a supplement."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
+from itertools import compress, takewhile
 from operator import mul
+from types import MappingProxyType
 from typing import Final
 
 import msgspec
 
 from plait.organize.merging.draft import Entry
-from plait.organize.merging.features import NAMES, features, is_prose
+from plait.organize.merging.features import features, is_chrome, is_prose, is_substantial
 from plait.organize.merging.versions import Version
 
-_KEEP: Final = 0.45
-# Below this, prose that no other version has is a cookie notice or a teaser, as a rule.
+# Below this chance, a block needs some other sign of being content.
 _PLAUSIBLE: Final = 0.1
+# A longer block that mostly repeats the body is a malformed copy of it, not another wording.
+_VARIANT_WORDS: Final = 100
 
 
-def _shipped_weights() -> tuple[float, ...]:
-    weights = msgspec.json.decode(files(__package__).joinpath("weights.json").read_bytes())
-    return tuple(weights["weights"].get(name, 0.0) for name in NAMES)
-
-
-WEIGHTS: Final = _shipped_weights()
+WEIGHTS: Final[Mapping[str, float]] = MappingProxyType(
+    msgspec.json.decode(files(__package__).joinpath("weights.json").read_bytes())["weights"]
+)
 
 
 def chances(
-    entries: Sequence[Entry], versions: Sequence[Version], weights: Sequence[float]
+    entries: Sequence[Entry], versions: Sequence[Version], weights: Mapping[str, float]
 ) -> list[float]:
     """For each entry, the chance that it is main content: a logistic model of `features`."""
-    odds = (sum(map(mul, row, weights)) for row in features(entries, versions))
+    if len(versions) == 1:
+        return [1.0] * len(entries)
+    columns = features(entries, versions)
+    factors = [weights[name] for name in columns]
+    odds = (sum(map(mul, row, factors)) for row in zip(*columns.values(), strict=True))
     return [(1 + math.tanh(value / 2)) / 2 for value in odds]
+
+
+def _threshold(entries: Sequence[Entry], chance: Sequence[float]) -> float:
+    """The chance above which a block raises the expected F1, which is half the best such F1.
+
+    So the less sure the versions are of anything, the more is kept.
+    """
+    sizes = [len(entry.unit.words) for entry in entries]
+    wanted = sum(map(mul, sizes, chance))
+    best = found = taken = 0.0
+    for value, size in sorted(zip(chance, sizes, strict=True), reverse=True):
+        found, taken = found + value * size, taken + size
+        best = max(best, found / (taken + wanted))
+    return best
 
 
 def in_body(
@@ -39,48 +57,83 @@ def in_body(
     """The model's choice, under the rules that a caller can rely on."""
     if len(versions) == 1:
         return [True] * len(entries)
-    keep = []
-    for entry, value in zip(entries, chance, strict=True):
-        is_link = entry.shown.kind == "image" or entry.shown.linked >= 0.5
-        keep.append(value >= _KEEP or (len(entry.holders()) == len(versions) and not is_link))
-    if not any(keep):
-        most = max(len(entry.holders()) for entry in entries)
-        return [len(entry.holders()) == most for entry in entries]
+    threshold = _threshold(entries, chance)
+    keep = [value >= threshold for value in chance]
+    votes = [len(entry.holders()) / len(versions) for entry in entries]
+    _keep_agreed(entries, votes, keep)
+    _keep_ending(entries, versions, keep)
+    if any(entry.shown.kind != "image" for entry in compress(entries, keep)):
+        _keep_context(entries, votes, keep)
+    return keep
 
-    said = {tuple(e.unit.words) for e, kept in zip(entries, keep, strict=True) if kept}
+
+def _is_text(entry: Entry) -> bool:
+    return entry.shown.kind != "image" and entry.shown.linked < 0.5
+
+
+def _keep_agreed(entries: Sequence[Entry], votes: Sequence[float], keep: list[bool]) -> None:
+    """Keep the text that all versions have, and what most have in between."""
+    agreed = [i for i, entry in enumerate(entries) if votes[i] > 0.5 and _is_text(entry)]
+    sure = [index for index in agreed if keep[index] or votes[index] == 1]
+    for index in agreed if sure else ():
+        keep[index] = sure[0] <= index <= sure[-1]
+
+
+def _keep_ending(entries: Sequence[Entry], versions: Sequence[Version], keep: list[bool]) -> None:
+    """Keep the rest of an article where all versions but a clean one stop."""
+    shared = [index for index, entry in enumerate(entries) if len(entry.holders()) > 1]
+    if not shared or not keep[shared[-1]]:
+        return
+    rest = range(shared[-1] + 1, len(entries))
+    for version in versions:
+        own = [index for index in rest if version in entries[index].cover]
+        if own and sum(unit.linked >= 0.5 for unit in version.units) <= 0.1 * len(version.units):
+            run = list(takewhile(lambda index: not is_chrome(entries[index].shown), own))
+            while run and not is_substantial(entries[run[-1]].shown):
+                run.pop()
+            for index in run:
+                keep[index] = keep[index] or not entries[index].echo
+
+
+def _keep_context(entries: Sequence[Entry], votes: Sequence[float], keep: list[bool]) -> None:
+    """Settle the blocks that stand or fall with their neighbours."""
+    said = {tuple(entry.unit.words) for entry in compress(entries, keep)}
     for index in reversed(range(len(entries))):
         entry, unit = entries[index], entries[index].shown
-        before, after = not index or keep[index - 1], index + 1 == len(keep) or keep[index + 1]
+        is_last = index + 1 == len(entries)
+        before, after = not index or keep[index - 1], is_last or keep[index + 1]
         if unit.kind == "image":
             # An image has no words to weigh, so it goes with the text around it.
-            keep[index] = (before or after) and 2 * len(entry.holders()) > len(versions)
+            keep[index] = (before + after) * votes[index] >= 0.7
         elif keep[index]:
             continue
         elif unit.kind == "heading":
             # Text under a heading that was left out would seem to belong to the one before.
-            heads_text = index + 1 < len(keep) and after and not unit.linked
+            heads_text = not is_last and after and not unit.linked
             keep[index] = heads_text and entries[index + 1].unit.heading is entry.unit
-        elif before and after and is_prose(unit):
-            keep[index] = tuple(entry.unit.words) in said  # The page says it twice.
-    return keep
+        elif before and after:
+            is_repeat = is_prose(unit) and tuple(entry.unit.words) in said
+            keep[index] = is_repeat or votes[index] == 1
 
 
 def supplements(
     entries: Sequence[Entry], chance: Sequence[float], keep: Sequence[bool]
 ) -> list[int]:
     """The entries outside the body that look like content, the most deserving first."""
-    said = {tuple(e.unit.words) for e, kept in zip(entries, keep, strict=True) if kept}
+    said = {tuple(entry.unit.words) for entry in compress(entries, keep)}
     merit = {}
     for index, entry in enumerate(entries):
         unit, key = entry.shown, tuple(entry.unit.words)
         if keep[index] or key in said or unit.linked >= 0.5:
             continue
+        if entry.echo > 0.5 and len(key) > _VARIANT_WORDS:
+            continue
         if unit.kind in ("fence", "table"):
             merit[index] = 1 + chance[index]
-        elif is_prose(unit) and chance[index] >= _PLAUSIBLE:
+        elif is_prose(unit) and (chance[index] >= _PLAUSIBLE or not is_chrome(unit)):
             merit[index] = chance[index]
-        elif unit.kind not in ("heading", "image") and chance[index] >= 2.5 * _PLAUSIBLE:
-            merit[index] = chance[index] / 2
+        elif unit.kind not in ("heading", "image") and chance[index] >= _PLAUSIBLE:
+            merit[index] = chance[index] / 4
         else:
             continue
         said.add(key)

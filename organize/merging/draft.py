@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Final
 
 from plait.organize.merging.alignment import Alignment, Edit, Placement
-from plait.organize.merging.versions import Unit, Version, paragraph
+from plait.organize.merging.versions import Unit, Version, is_code, paragraph
 
 # A version has a block when it has this share of the block's words.
 HAS: Final = 0.8
@@ -80,16 +80,17 @@ def _add(entries: list[Entry], version: Version) -> list[Entry]:
 def _grade(unit: Unit) -> int:
     """How well formed a unit is, among units with the same words."""
     text = unit.text
-    if unit.kind == "fence":
+    if is_code(unit.kind, text):
         return 30 + (not text.lstrip("`~").startswith("\n"))
     if unit.kind == "table":
         # Long cells mean that the table lays out a page, and holds no data.
         return 30 + ("](" in text) if len(unit.words) < 12 * text.count("|") else -1
-    if unit.kind == "code_block":
-        return -1  # Most are stray indentation, copied from the HTML.
+    if unit.kind in ("code_block", "fence"):
+        return -1  # As a rule, stray indentation copied from the HTML, or a stray fence.
     broken = text.count("[") != text.count("]") or text.count("**") % 2
     links = 3 * ("](http" in text) or 2 * ("](" in text)
     marks = 4 * ("[^" in text) + links + ("`" in text) + ("*" in text)
+    marks += "  " not in text and "\t" not in text
     return 20 * (unit.kind == "heading") + (0 if broken else 1 + marks)
 
 
@@ -97,7 +98,7 @@ def _offer(entry: Entry, unit: Unit, version: Version, placement: Placement) -> 
     """Show `unit` for an entry if it says the same in a better form."""
     if placement.edits or placement.shared.total() != len(entry.unit.words):
         return
-    if 1 in placement.missing or unit.text == entry.shown.text and not unit.parents:
+    if 1 in placement.missing or (unit.text == entry.shown.text and not unit.parents):
         return
     shown = entry.shown
     best = unit if _grade(unit) > _grade(shown) else shown
@@ -116,7 +117,12 @@ def _supersedes(unit: Unit, placement: Placement, touched: list[Entry]) -> bool:
     ):
         return False
     if _grade(unit) >= 30 and (len(touched) > 1 or 1 in placement.missing):
-        return True
+        # More of a table or of code that was cut off, or the form of one that was flattened.
+        kinds = {entry.shown.kind for entry in touched}
+        if kinds == {unit.kind}:
+            return len(touched) == 1 or unit.kind == "table"
+        is_mostly_known = 4 * placement.missing.count(1) < len(unit.words)
+        return is_mostly_known and kinds <= {"paragraph", "code_block"}
     if unit.kind != "paragraph" or any(entry.shown.kind != "paragraph" for entry in touched):
         return False
     if len(touched) == 1:

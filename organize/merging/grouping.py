@@ -25,7 +25,7 @@ _COMMON_WORDS: Final = (
     "der und das nicht mit ist",
     "les des est une dans pour",
     "los las del una por el",
-    "não uma com os são em",
+    "não uma são em mais você",
     "che della per gli sono di",
     "het een van zijn voor niet",
 )
@@ -132,14 +132,15 @@ def _has_title(one: _Profile, other: _Profile) -> bool:
     # A part that both titles have beside different ones is the site's name.
     if name in others and len(others) > 1 and first not in others:
         name = first
-    wanted = "".join(skeleton(words(name)))
-    if wanted in "".join(skeleton(words(other.title))):
-        return True
-    size = len(words(name))
-    return any(
-        size <= len(unit.words) <= size + 2 and wanted in "".join(skeleton(unit.words))
-        for unit in other.version.units
-    )
+    wanted = words(name)
+    blocks = (u.words for u in other.version.units if 0 <= len(u.words) - len(wanted) <= 2)
+    phrase = _phrase(wanted)
+    return not wanted or any(phrase in _phrase(text) for text in (words(other.title), *blocks))
+
+
+def _phrase(sequence: list[str]) -> str:
+    """Titles that differ in a number or a negation are a dispute, not two pages."""
+    return f" {' '.join(skeleton(sequence))} "
 
 
 def _language(version: Version) -> str | None:

@@ -55,6 +55,7 @@ def report(
     ]
     body += _footnotes(body, versions)
     added += _footnotes(added, versions)
+    added += _other_footnotes(body + added, versions, budget - sum(len(i.unit.text) for i in added))
 
     text = plain(item.unit for item in body)
     everyone = sorted([*versions, *apart], key=lambda version: version.number)
@@ -123,11 +124,23 @@ def _footnotes(items: Sequence[_Item], versions: Sequence[Version]) -> list[_Ite
         for note in cited_notes(item.unit.text)
     }
     return [
-        _Item(Unit("footnote", f"{note}: {version.notes[key]}", []), [version], ())
+        _footnote(note, version.notes[key], version)
         for key, note in cited.items()
         for version in versions
         if key in version.notes
     ]
+
+
+def _other_footnotes(shown: Sequence[_Item], versions: Sequence[Version], room: int) -> list[_Item]:
+    """Footnotes that would be lost because another source's form of their block is shown."""
+    said = {item.unit.text.partition(": ")[2] for item in shown if item.unit.kind == "footnote"}
+    notes = {text: (key, v) for v in versions for key, text in v.notes.items() if text not in said}
+    items = [_footnote(key, text, version) for text, (key, version) in notes.items()]
+    return [items[index] for index in sorted(_within(room, range(len(items)), items)[0])]
+
+
+def _footnote(note: str, text: str, version: Version) -> _Item:
+    return _Item(Unit("footnote", f"{note}: {text}", []), [version], ())
 
 
 def _marked(items: Sequence[_Item], *, with_place: bool = False) -> str:

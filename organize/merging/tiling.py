@@ -8,7 +8,7 @@ from typing import Final
 from plait.organize.merging.versions import grams
 
 # Each round matches what the last left over. Long seeds first, as they are seldom ambiguous.
-_SEED_WORDS: Final = (8, 4, 3)
+_SEED_WORDS: Final = (6, 3)
 # Only so many places are tried for one seed, which keeps repetitive text linear.
 _PLACES: Final = 6
 _FREE: Final = re.compile(rb"\x00+")
@@ -42,7 +42,9 @@ class Tiling:
     def _runs(self, size: int) -> Iterator[tuple[int, int, int]]:
         """Shared runs of free words: length, their start, our start."""
         gaps = _free(self.theirs_taken, size)
-        wanted = {gram for start, end in gaps for gram in grams(self.theirs[start:end], size)}
+        wanted: set[tuple[str, ...]] = set()
+        for start, end in gaps:
+            wanted.update(grams(self.theirs[start:end], size))
         places: dict[tuple[str, ...], list[tuple[int, int]]] = {}
         for start, end in _free(self.ours_taken, size) if wanted else ():
             for here, gram in enumerate(grams(self.ours[start:end], size), start):

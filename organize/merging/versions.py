@@ -10,9 +10,11 @@ from plait.organize.breaks import sentences
 from plait.organize.merging.facts import words
 from plait.organize.merging.references import NOTE_DEFINITION, inline_links, own_notes
 from plait.organize.outline import Node, leaves, outline
-from plait.organize.words import IMAGE, LINK, normalized, visible
+from plait.organize.words import IMAGE, LINK, LINK_END, normalized, visible
 
 PHRASE_WORDS: Final = 4
+_LINK_SCRAP: Final = re.compile(rf"(?:[\[\s]|{LINK_END.pattern})++")
+_LINK_IN_CODE: Final = re.compile(r"\]\((?:https?:|\.*/|#)")
 _FILE_NAME: Final = re.compile(r"[^/()\s]*+(?=[\s)])")
 
 
@@ -71,7 +73,7 @@ class Version:
                 text = inline_links(text, links) if links else text
                 if "[^" in text:
                     text = self._take_notes(own_notes(text, prefix))
-            if text.strip():
+            if text.strip() and not _LINK_SCRAP.fullmatch(text):
                 unit = _unit(leaf, text, parents)
                 unit.heading = heading
                 heading = unit if unit.kind == "heading" else heading
@@ -108,8 +110,13 @@ def paragraph(text: str, like: Unit) -> Unit:
     return unit
 
 
+def is_code(kind: str, text: str) -> bool:
+    """Whether a block is fenced code, and not prose that a stray fence has swallowed."""
+    return kind == "fence" and not _LINK_IN_CODE.search(text)
+
+
 def _words(kind: str, text: str) -> list[str]:
-    return words(normalized(text) if kind == "fence" else visible(text))
+    return words(normalized(text) if is_code(kind, text) else visible(text))
 
 
 def _unit(leaf: Node, text: str, parents: tuple[Node, ...]) -> Unit:
@@ -121,9 +128,12 @@ def _unit(leaf: Node, text: str, parents: tuple[Node, ...]) -> Unit:
         unit.words = [f"<{name[0] if name else text.strip()}>"]
     elif "](" in text and leaf.kind != "fence":
         seen = IMAGE.sub("", text) if "![" in text else text
-        unlinked, count = LINK.subn("", seen)
-        inside = sum(map(len, LINK.findall(seen))) if count else 0
-        unit.linked = inside / (inside + len(unlinked.strip()) or 1)
+        parts = LINK.split(seen)
+        spread, _, unlinked = "".join(parts[::2]).rpartition("](")
+        inside = sum(map(len, parts[1::2])) + len(spread)
+        unit.linked = inside / (
+            inside + len(unlinked.partition(")")[2] if spread else unlinked) or 1
+        )
     if leaf.kind == "heading":
         unit.text = f"{'#' * leaf.level} {' '.join(text.split())}"
     elif leaf.kind == "fence":
