@@ -1,29 +1,50 @@
-"""The page reader: a response body in, a `Document` out."""
+"""The page reader: a response body in, a `Document` out.
 
-from selectolax.lexbor import LexborHTMLParser
+    sniff -> parse (limits, walk, metadata) -> features -> network -> selection -> markdown, verdict
+
+Both functions are pure and may be called from several threads at once. NumPy and PDFium load on
+first use, so that a program that only searches does not pay for them.
+"""
+
 from w3lib.encoding import html_to_unicode
 
+from plait.organize.reader.parse import parse
+from plait.organize.reader.sniff import classify, decode_text
 from plait.protocol.document import Document
-from plait.protocol.errors import UnsupportedContentType
 
 __all__ = ["extract", "read"]
 
 
 def extract(html: bytes | str, url: str, *, charset: str | None = None) -> Document:
-    """Read an HTML page."""
-    if isinstance(html, bytes):
-        html = html_to_unicode(f"text/html; charset={charset}" if charset else None, html)[1]
-    tree = LexborHTMLParser(html)
-    title = tree.css_first("title")
-    tree.strip_tags(["head", "script", "style", "nav", "footer"])
-    return Document(title=title.text() if title else "", markdown=tree.text().strip())
+    """The main content of an HTML page as Markdown, with its metadata and a verdict.
+
+    Links resolve against `url`, and stay relative if it is empty. `charset` is the one in the
+    HTTP header, and matters only for bytes. Raises `FetchTooLarge` past a stated limit.
+    """
+    from plait.organize.reader.network import shipped_network
+    from plait.organize.reader.webpage import read_page
+
+    return read_page(parse(html, url, charset), shipped_network())
 
 
 def read(body: bytes, url: str, content_type: str | None) -> Document:
-    """Read a response body of any type."""
-    text = html_to_unicode(content_type, body)[1]
-    if "html" in (content_type or "html"):
-        return extract(text, url)
-    if b"\0" in body[:1024]:
-        raise UnsupportedContentType(f"{content_type} is not text")
-    return Document(markdown=text, format="json" if "json" in (content_type or "") else "text")
+    """Read a response body: HTML and PDF become Markdown, and other text passes unchanged.
+
+    Raises `UnsupportedContentType` for other binaries and for a PDF that cannot be opened, and
+    `FetchTooLarge` past a stated limit.
+    """
+    kind = classify(body, url, content_type)
+    if kind == "html":
+        return extract(html_to_unicode(content_type, body, url=url)[1], url)
+    if kind == "pdf":
+        from plait.organize.reader.pdf import read_pdf
+
+        return read_pdf(body)
+    text = decode_text(body, content_type, url)
+    first_line = text[:300].lstrip().partition("\n")[0]
+    return Document(
+        title=first_line[2:].strip() if kind == "markdown" and first_line.startswith("# ") else "",
+        markdown=text,
+        format=kind,
+        verdict="content" if text.strip() else "thin",
+    )

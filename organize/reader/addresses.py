@@ -1,0 +1,57 @@
+"""Absolute link targets, and the real source of an image."""
+
+import re
+from typing import Final
+
+from ada_url import join_url
+
+from plait.organize.reader.layout import Attributes
+
+_SCHEME: Final = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
+_UNUSABLE_SCHEMES: Final = frozenset({"javascript", "vbscript", "data", "blob", "about"})
+_CONTROLS: Final = re.compile(r"[\x00-\x1f]")
+_LAZY_SOURCES: Final = (
+    "data-src", "data-lazy-src", "data-original", "data-actualsrc", "data-lazy", "data-lazyload",
+    "data-original-src", "data-orig-src", "data-echo", "data-url",
+)  # fmt: skip
+_SOURCE_SETS: Final = ("data-srcset", "data-lazy-srcset", "srcset")
+_PLACEHOLDER: Final = re.compile(
+    r"^data:|(?:^|[/_-])(?:blank|spacer|pixel|placeholder|transparent|loading|lazy|1x1)"
+    r"[\w-]{0,12}\.(?:gif|png|svg|jpg)(?:\?|$)",
+    re.I,
+)
+_CANDIDATE: Final = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+(\d{1,6}(?:\.\d+)?)?[^,]*+)")
+
+
+def absolute(base: str, reference: str) -> str:
+    """Resolve a reference as a browser does; empty if it leads nowhere a reader can follow."""
+    reference = _CONTROLS.sub("", reference).strip()
+    scheme = _SCHEME.match(reference)
+    if scheme and scheme[1].lower() in _UNUSABLE_SCHEMES:
+        return ""
+    try:
+        return join_url(base or reference, reference)
+    except ValueError:
+        # With no page address to resolve against, a relative reference is the best there is.
+        return "" if base else reference
+
+
+def image_source(attributes: Attributes) -> str:
+    """The address an image ends up showing; empty for a spacer or a tracking pixel."""
+    for name in _LAZY_SOURCES:
+        source = attributes.get(name)
+        if source and not _PLACEHOLDER.search(source):
+            return source
+    if attributes.get("width") in ("0", "1") or attributes.get("height") in ("0", "1"):
+        return ""
+    source = attributes.get("src")
+    if source and not _PLACEHOLDER.search(source):
+        return source
+    for name in _SOURCE_SETS:
+        candidates = [
+            (float(size or 1), address.rstrip(","))
+            for address, size in _CANDIDATE.findall(attributes.get(name) or "")
+        ]
+        if candidates and not _PLACEHOLDER.search(largest := max(candidates)[1]):
+            return str(largest)
+    return ""

@@ -1,0 +1,99 @@
+"""Recover a code listing and its language from a highlighter's markup."""
+
+import re
+from collections.abc import Iterator
+from typing import Final
+
+from selectolax.lexbor import LexborNode
+
+from plait.organize.reader.visibility import Sight, Visibility
+
+# Line numbers and toolbars, as whole class names.
+_CHROME: Final = re.compile(
+    r"(?:^|\s)(?:linenos?|linenodiv|lnt|line-numbers-rows|(?:[\w-]{0,30}-)?line-?number"
+    r"|rouge-gutter|hljs-ln-numbers|blob-num|copybtn|copy-?(?:code-?)?(?:button|btn))(?:\s|$)"
+)
+# These names mean the same only inside a listing.
+_GUTTER: Final = re.compile(r"(?:^|\s)(?:gutter|copy|ln)(?:\s|$)")
+_LINE: Final = re.compile(r"(?:^|\s)(?:code-|token-)?line(?:\s|$)")
+_LANGUAGE: Final = re.compile(
+    r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+)([\w+#.-]+)"
+)
+_NO_LANGUAGE: Final = frozenset({"default", "none", "plain", "plaintext", "auto", "undefined"})
+_NAME: Final = re.compile(r"[\w+#.-]{1,30}")
+_SKIPPED: Final = frozenset({"button", "script", "style", "svg", "template", "textarea"})
+_LINE_TAGS: Final = frozenset({"div", "p", "li", "tr"})
+
+
+def is_chrome(classes: str) -> bool:
+    """Whether these classes mark line numbers or a copy button."""
+    likely = "ln" in classes or "num" in classes or "lineno" in classes or "copy" in classes
+    return (likely or "gutter" in classes) and _CHROME.search(classes) is not None
+
+
+def is_numbering(text: str) -> bool:
+    """Whether a listing only counts the lines of another."""
+    lines = text.split()
+    return len(lines) > 1 and all(line == str(number) for number, line in enumerate(lines, 1))
+
+
+def listing(root: LexborNode, visibility: Visibility) -> str:
+    """The text of a listing, with every space and line that a browser would show."""
+    parts: list[str] = []
+    # A line's element has ended. Its line feed is owed, unless the source supplies it next.
+    owed = False
+    stack: list[tuple[Iterator[LexborNode], bool]] = [(root.iter(include_text=True), False)]
+    while stack:
+        children, is_line = stack[-1]
+        for node in children:
+            tag = node.tag
+            if tag == "-text" or tag == "br":
+                text = "\n" if tag == "br" else node.text_content or ""
+                if owed and not text.startswith("\n"):
+                    parts.append("\n")
+                owed = False
+                parts.append(text)
+                continue
+            if tag in _SKIPPED or not node.is_element_node:
+                continue
+            attributes = node.attributes
+            classes = attributes.get("class") or ""
+            # Most highlighters name tokens in a letter or two, which need no further look.
+            named = len(classes) > 3 or classes in ("ln", "lnt")
+            if named and (is_chrome(classes) or _GUTTER.search(classes)):
+                continue
+            styled = "style" in attributes or "hidden" in attributes
+            if (styled or (named and visibility.suspects(classes))) and (
+                visibility.of(node, attributes) is Sight.HIDDEN
+            ):
+                continue
+            starts_line = tag in _LINE_TAGS or (named and _LINE.search(classes) is not None)
+            if starts_line and (owed or (tag != "span" and parts and parts[-1][-1:] != "\n")):
+                parts.append("\n")
+                owed = False
+            owed = owed or (starts_line and node.first_child is None)
+            stack.append((node.iter(include_text=True), starts_line))
+            break
+        else:
+            stack.pop()
+            if is_line and parts and not parts[-1].endswith("\n"):
+                owed = True
+    text = "".join(parts).replace("\xa0", " ").replace("\r", "\n")
+    return text.lstrip("\n").rstrip()
+
+
+def language(root: LexborNode) -> str:
+    """The language named on a listing, on its `code` child or on a close wrapper."""
+    parent = root.parent
+    code = next((child for child in root.iter() if child.tag == "code"), None)
+    for node in (code, root, parent, parent.parent if parent else None):
+        if node is None or node.tag in ("body", "html") or not node.is_element_node:
+            continue
+        attrs = node.attrs
+        named = _LANGUAGE.search(attrs.sget("class")[:300])
+        name = attrs.get("data-language") or attrs.get("data-lang") or (named[1] if named else "")
+        if not name and node is root and len(attrs.sget("lang")) > 2:
+            name = attrs.sget("lang").partition("-")[0]
+        if _NAME.fullmatch(name) and name.lower() not in _NO_LANGUAGE:
+            return name.lower()
+    return ""

@@ -1,0 +1,196 @@
+"""Write the chosen blocks of a layout as Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, compress, pairwise
+from typing import Final
+
+from plait.organize.reader.footnotes import find_notes
+from plait.organize.reader.inline import (
+    InlineWriter,
+    backticks,
+    code_span,
+    escape_line_start,
+    inert_tex,
+)
+from plait.organize.reader.layout import BOLD, HEADINGS, LINK, LISTS, Block, Box, Layout
+from plait.organize.reader.tables import write_table
+
+# Lists and quotes nested deeper are written flat. Markdown parsers give up at about this depth.
+_MAX_NESTING: Final = 9
+_BLANK_LINE: Final = re.compile(r"\n(?: ?\n)+")
+_CLOSING_HASHES: Final = re.compile(r"(?<![^ ])#+$")
+_LIST_START: Final = re.compile(r"- |1\. ")
+_OWN_LABEL: Final = re.compile(r"\[?\[(?:\\?\[)?\w{1,4}(?:\\?\])?\](?:\([^ ]*\))?\]?\s*")
+_CAPTION: Final = frozenset({"caption"})
+_RULE: Final = "---"
+
+
+def write_markdown(layout: Layout, keep: Sequence[bool], tables: set[int], base: str) -> str:
+    """Markdown for the blocks marked in `keep`. `tables` are the boxes to write as tables."""
+    return _Writer(layout, keep, tables, base).write()
+
+
+class _Writer:
+    def __init__(self, layout: Layout, keep: Sequence[bool], tables: set[int], base: str) -> None:
+        self._layout = layout
+        self._tables = tables
+        notes = find_notes(layout, compress(layout.blocks, keep))
+        self._notes = {
+            target: box for target, box in notes.items() if any(keep[box.start : box.end])
+        }
+        self._note_boxes = {box.index for box in self._notes.values()}
+        self._keep = keep
+        self._kept_before = [0, *accumulate(keep)]
+        labels = {target: str(number) for number, target in enumerate(self._notes, 1)}
+        self._inline = InlineWriter(base, labels)
+
+    def write(self) -> str:
+        parts = self._parts(self._layout.boxes[0].children, 0)
+        while parts and parts[-1] == _RULE:
+            parts.pop()
+        for number, box in enumerate(self._notes.values(), 1):
+            note = "\n\n".join(self._parts(box.children, 1))
+            if label := _OWN_LABEL.match(note):
+                note = note[label.end() :]
+            parts.append(_hang(f"[^{number}]: ", note, 4))
+        return "\n\n".join(parts)
+
+    def _wanted(self, node: Box | Block) -> bool:
+        if isinstance(node, Block):
+            return self._keep[node.index]
+        kept = self._kept_before[node.end] > self._kept_before[node.start]
+        return kept and node.index not in self._note_boxes
+
+    def _parts(self, nodes: Iterable[Box | Block], nesting: int) -> list[str]:
+        """The Markdown blocks for `nodes`. Boxes that only group are passed through."""
+        parts: list[str] = []
+        stack = [iter(nodes)]
+        while stack:
+            for node in stack[-1]:
+                if not self._wanted(node):
+                    continue
+                if isinstance(node, Block):
+                    if node.kind != "rule" or (parts and parts[-1] != _RULE):
+                        parts.extend(self._block(node))
+                elif (written := self._structure(node, nesting)) is not None:
+                    parts.extend(filter(None, written))
+                else:
+                    stack.append(iter(node.children))
+                    break
+            else:
+                stack.pop()
+        return parts
+
+    def _structure(self, box: Box, nesting: int) -> list[str] | None:
+        """The Markdown for a box that has a syntax of its own, or None."""
+        if box.tag in HEADINGS:
+            return self._heading(box)
+        if nesting >= _MAX_NESTING:
+            return None
+        if box.tag in LISTS:
+            return [self._list(box, nesting + 1)]
+        if box.tag == "blockquote":
+            lines = "\n\n".join(self._parts(box.children, nesting + 1)).split("\n")
+            return ["\n".join(f"> {line}" if line else ">" for line in lines)] if any(lines) else []
+        if box.index in self._tables:
+            captions = self._parts(box.boxes(_CAPTION), nesting + 1)
+            return [*captions, write_table(box, self._layout, self._cell)]
+        return None
+
+    def _block(self, block: Block) -> Iterator[str]:
+        if block.kind == "code":
+            fence = backticks(block.text, 3)
+            yield f"{fence}{block.hints}\n{block.text}\n{fence}"
+        elif block.kind == "math":
+            yield f"$${inert_tex(block.text)}$$"
+        elif block.kind == "rule":
+            yield _RULE
+        else:
+            for paragraph in _BLANK_LINE.split(self._inline.write(block.pieces)):
+                lines = (line.strip() for line in paragraph.split("\n"))
+                if text := "  \n".join(escape_line_start(line) for line in lines if line):
+                    yield text
+
+    def _heading(self, box: Box) -> list[str] | None:
+        if box.end - box.start > 4:
+            return None
+        blocks = self._layout.blocks[box.start : box.end]
+        # An unclosed heading swallows what follows it.
+        if any(block.kind == "code" or len(block.text) > 400 for block in blocks):
+            return None
+        words = []
+        for block in blocks:
+            # A link to the heading's own anchor says nothing, and nor does bold.
+            own = all(
+                style.href[:1] in ("", "#") and (len(text) > 4 or not style.href)
+                for text, style in block.pieces
+            )
+            words.append(self._line(block, " ", BOLD | LINK if own else BOLD))
+        text = _CLOSING_HASHES.sub(r"\\\g<0>", " ".join(filter(None, words)))
+        if not text or not any(block.text for block in blocks):
+            return [text]
+        return [f"{'#' * int(box.tag[1])} {text}"]
+
+    def _line(self, block: Block, line_break: str, without: int = 0) -> str:
+        """A block on one line, for a heading or a cell."""
+        if block.kind == "math":
+            return f"${inert_tex(block.text)}$"
+        if block.kind == "code":
+            lines = [code_span(line.rstrip()) for line in block.text.split("\n") if line.strip()]
+        else:
+            lines = self._inline.write(block.pieces, without=without).split("\n")
+        return line_break.join(filter(None, (line.strip() for line in lines)))
+
+    def _cell(self, cell: Box) -> str:
+        boxes = self._layout.boxes
+        lines: list[str] = []
+        last_row = -1
+        for block in self._layout.blocks[cell.start : cell.end]:
+            if not (line := self._line(block, "<br>")):
+                continue
+            box = boxes[block.box]
+            if box.tag == "p" and box.start == boxes[box.parent].start:
+                box = boxes[box.parent]
+            # The cells of a table within the cell share a line per row.
+            row = box.parent if box.tag in ("td", "th") and box is not cell else -1
+            if lines:
+                lines.append(", " if row == last_row != -1 else "<br>")
+            lines.append(f"- {line}" if box.tag == "li" and box.start == block.index else line)
+            last_row = row
+        return "".join(lines)
+
+    def _list(self, box: Box, nesting: int) -> str:
+        # Anything that is not an item, a misplaced sublist most often, belongs to the item before.
+        groups: list[tuple[Box | None, list[Box | Block]]] = []
+        for child in box.children:
+            if isinstance(child, Box) and child.tag == "li":
+                groups.append((child, [child]))
+            elif groups and groups[-1][0] is not None:
+                groups[-1][1].append(child)
+            else:
+                groups.append((None, [child]))
+        step = -1 if "reversed" in box.attributes else 1
+        number = _number(box.get("start"), 1 if step == 1 else len(groups))
+        items: list[str] = []
+        for item, nodes in groups:
+            number = _number(item.get("value"), number) if item else number
+            if parts := self._parts(nodes, nesting):
+                marker = f"{max(number, 0)}. " if box.tag == "ol" else "- "
+                joined = parts[0] + "".join(
+                    ("\n" if _LIST_START.match(part) and before[-1] != "|" else "\n\n") + part
+                    for before, part in pairwise(parts)
+                )
+                items.append(_hang(marker, joined, len(marker)) if item else f"{joined}\n")
+            number += step if item else 0
+        return "\n".join(items).rstrip("\n")
+
+
+def _number(value: str, default: int) -> int:
+    return int(value) if value.isdecimal() and len(value) < 9 else default
+
+
+def _hang(marker: str, text: str, indent: int) -> str:
+    """Put `marker` before the first line, and indent the others to stay within it."""
+    first, *rest = text.split("\n")
+    return "\n".join([marker + first, *(" " * indent + line if line else "" for line in rest)])

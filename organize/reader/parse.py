@@ -1,0 +1,38 @@
+"""Parse a page, within the limits, into its layout and its metadata."""
+
+from msgspec import Struct
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from w3lib.encoding import html_to_unicode
+
+from plait.organize.reader.layout import Layout
+from plait.organize.reader.limits import check_markup
+from plait.organize.reader.metadata import Metadata, read_metadata
+from plait.organize.reader.walk import lay_out
+
+
+class Page(Struct, frozen=True):
+    url: str
+    tree: LexborHTMLParser
+    layout: Layout
+    metadata: Metadata
+
+
+def parse(html: bytes | str, url: str, charset: str | None = None) -> Page:
+    if isinstance(html, bytes):
+        header = f"text/html; charset={charset}" if charset else None
+        html = html_to_unicode(header, html, url=url)[1]
+    check_markup(html)
+    # With scripting on, `noscript` is parsed as the browsers that pages are tested in parse it.
+    tree = LexborHTMLParser(
+        html.removeprefix("\ufeff"), options=LexborDocumentOptions.WO_EVENTS, scripting=True
+    )
+    metadata = read_metadata(tree, url)
+    return Page(url, tree, lay_out(tree, typeset=_loads_typesetter(tree)), metadata)
+
+
+def _loads_typesetter(tree: LexborHTMLParser) -> bool:
+    for script in tree.tags("script"):
+        source = (script.attrs.get("src") or script.attrs.sget("type")).lower()
+        if "mathjax" in source or "katex" in source:
+            return True
+    return False

@@ -1,0 +1,38 @@
+"""From a parsed HTML page to its `Document`."""
+
+from plait.organize.reader.features import describe
+from plait.organize.reader.markdown import write_markdown
+from plait.organize.reader.metadata import choose_title
+from plait.organize.reader.network import Network
+from plait.organize.reader.parse import Page
+from plait.organize.reader.selection import Measures, find_furniture, select
+from plait.organize.reader.tables import data_tables
+from plait.organize.reader.verdict import judge
+from plait.protocol.document import Document
+
+
+def read_page(page: Page, network: Network) -> Document:
+    layout, metadata = page.layout, page.metadata
+    tables = data_tables(layout)
+    measures = _measure(page, network)
+    keep = select(layout, measures, tables)
+    headings = [b.text for b in layout.blocks if b.text and layout.boxes[b.box].tag == "h1"]
+    return Document(
+        title=choose_title(metadata, headings),
+        markdown=write_markdown(layout, keep, tables, metadata.base),
+        verdict=judge(page, keep, measures),
+        author=metadata.author,
+        published=metadata.published,
+        language=metadata.language,
+        canonical_url=metadata.canonical_url,
+        refresh_url=metadata.refresh_url,
+    )
+
+
+def _measure(page: Page, network: Network) -> Measures:
+    furniture = find_furniture(page.layout)
+    if not page.layout.blocks:
+        return Measures([], [], [], furniture)
+    features = describe(page.layout, page.metadata, page.url, network.lookup)
+    chances = network.predict(features)
+    return Measures(chances.tolist(), features.length.tolist(), features.linked.tolist(), furniture)
