@@ -14,6 +14,8 @@ from plait.engines.failure import malformed
 from plait.engines.net.exchange import Reply
 from plait.protocol.jobs import Found
 
+MAX_ROWS = 1_000
+
 _TAG = re.compile(r"</?(?:b|em|i|mark|span|strong)(?:\s[^<>]*)?>", re.IGNORECASE)
 
 
@@ -61,10 +63,10 @@ def http_status(data: Any, path: str) -> int | None:
 
 
 def rows(data: Any, path: str) -> list[Any]:
-    """The list at a path. Missing or null is empty; anything else is a failure."""
+    """The list at a path, up to `MAX_ROWS`. Missing or null is empty; anything else is a failure."""
     value = dig(data, path)
     if isinstance(value, list):
-        return value
+        return value[:MAX_ROWS]
     parents = (path[:end] for end, letter in enumerate(path) if letter == ".")
     absent = value is None and all(isinstance(dig(data, p), dict | None) for p in parents)
     if absent and isinstance(data, dict):
@@ -75,7 +77,7 @@ def rows(data: Any, path: str) -> list[Any]:
 def joined(data: Any, path: str, field: str = "") -> str:
     """The texts in the list at a path, or in one field of each of its items, as one excerpt."""
     items = dig(data, path)
-    texts = (text(item, field) for item in items) if isinstance(items, list) else ()
+    texts = (text(item, field) for item in items[:MAX_ROWS]) if isinstance(items, list) else ()
     return " … ".join(filter(None, texts))
 
 

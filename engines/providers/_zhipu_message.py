@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from plait.engines.failure import Failure, malformed
-from plait.engines.fields import dig, text
+from plait.engines.fields import MAX_ROWS, dig, text
 from plait.engines.providers._events import Events
 from plait.engines.providers._literal import parse_literal
 from plait.engines.providers._zhipu_errors import by_code, tool_error
@@ -91,7 +91,7 @@ def _rows(content: Any, depth: int) -> Iterator[Any]:
     if not depth:
         raise malformed()
     if isinstance(content, list):
-        for item in content:
+        for item in content[:MAX_ROWS]:
             if isinstance(item, list | dict):
                 yield from _rows(item, depth - 1)
     elif isinstance(content, dict):

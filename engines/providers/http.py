@@ -1,5 +1,6 @@
 """A JSON API that is described in the configuration alone."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
@@ -20,6 +21,8 @@ from plait.protocol.urls import Target
 _Meaning = Literal[
     "rate_limited", "quota_exhausted", "insufficient_credits", "auth_failed", "failed", "declined"
 ]
+_MEDIA_TYPES = {"html": "text/html", "text": "text/plain"}
+_CHARSET = re.compile(r'; ?charset="?[\w-]{1,20}"?', re.IGNORECASE)
 _FILTERS: dict[str, Filter] = {
     "site": "site",
     "exclude": "exclude",
@@ -113,19 +116,21 @@ class DescribedAPI(Provider):
         fetch = self.options.fetch
         assert fetch
         reply, data = await _send(call, fetch, {"url": target.url, "count": 1})
+        media_type = _MEDIA_TYPES.get(fetch.format)
         if fetch.content is None:
-            content, data = reply.text, None
-        elif data is None:
+            if media_type is None:
+                return Received(reply.text)
+            charset = _CHARSET.search(reply.headers.get("content-type", ""))
+            return Received(reply.body, content_type=media_type + (charset[0] if charset else ""))
+        if data is None:
             raise malformed()
-        else:
-            content = text(data, fetch.content)
-        media_type = "text/html" if fetch.format == "html" else "text/plain"
+        content = text(data, fetch.content)
         return Received(
-            content if fetch.format == "markdown" else as_bytes(content),
+            as_bytes(content) if media_type else content,
             text(data, fetch.title),
             fetch.url and text(data, fetch.url),
             http_status(data, fetch.status) if fetch.status else None,
-            None if fetch.format == "markdown" else f"{media_type}; charset=utf-8",
+            media_type and f"{media_type}; charset=utf-8",
         )
 
     def classify(self, call: Call, reply: Reply, data: Any) -> Failure | None:
