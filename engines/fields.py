@@ -63,7 +63,7 @@ def http_status(data: Any, path: str) -> int | None:
 
 
 def rows(data: Any, path: str) -> list[Any]:
-    """The list at a path, up to `MAX_ROWS`. Missing or null is empty; anything else is a failure."""
+    """At most `MAX_ROWS` of the list at a path. Missing or null is empty; anything else fails."""
     value = dig(data, path)
     if isinstance(value, list):
         return value[:MAX_ROWS]
@@ -77,8 +77,9 @@ def rows(data: Any, path: str) -> list[Any]:
 def joined(data: Any, path: str, field: str = "") -> str:
     """The texts in the list at a path, or in one field of each of its items, as one excerpt."""
     items = dig(data, path)
-    texts = (text(item, field) for item in items[:MAX_ROWS]) if isinstance(items, list) else ()
-    return " … ".join(filter(None, texts))
+    if not isinstance(items, list):
+        return ""
+    return " … ".join(filter(None, (text(item, field) for item in items[:MAX_ROWS])))
 
 
 def hits(

@@ -50,5 +50,6 @@ def tidy_page(page: Received, now: float) -> Received:
         title=one_line(page.title, MAX_TITLE_CHARS),
         author=one_line(page.author or "", MAX_TITLE_CHARS) or None,
         published=parse_date(page.published, now),
-        url=page.url or None,
+        # Replaced, not removed: a damaged address must not turn into the one that was asked for.
+        url=_UNPRINTABLE.sub("\ufffd", page.url) if page.url else None,
     )
