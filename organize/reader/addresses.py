@@ -9,6 +9,8 @@ from plait.organize.reader.layout import Attributes
 
 _SCHEME: Final = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):")
 _UNUSABLE_SCHEMES: Final = frozenset({"javascript", "vbscript", "data", "blob", "about"})
+# Most links are in this form, which resolving would leave as it is.
+_PLAIN_URL: Final = re.compile(r"https?://[a-z][a-z0-9.-]*+(?:/(?!\.)[A-Za-z0-9_.-]*+)++")
 _CONTROLS: Final = re.compile(r"[\x00-\x1f]")
 _LAZY_SOURCES: Final = (
     "data-src", "data-lazy-src", "data-original", "data-actualsrc", "data-lazy", "data-lazyload",
@@ -25,6 +27,8 @@ _CANDIDATE: Final = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+(\d{1,6}(?:\.\d+)?)?
 
 def absolute(base: str, reference: str) -> str:
     """Resolve a reference as a browser does; empty if it leads nowhere a reader can follow."""
+    if _PLAIN_URL.fullmatch(reference):
+        return reference
     reference = _CONTROLS.sub("", reference).strip()
     scheme = _SCHEME.match(reference)
     if scheme and scheme[1].lower() in _UNUSABLE_SCHEMES:

@@ -8,14 +8,15 @@ from selectolax.lexbor import LexborNode
 
 from plait.organize.reader.visibility import Sight, Visibility
 
-# Line numbers and toolbars, as whole class names.
-_CHROME: Final = re.compile(
-    r"(?:^|\s)(?:linenos?|linenodiv|lnt|line-numbers-rows|(?:[\w-]{0,30}-)?line-?number"
-    r"|rouge-gutter|hljs-ln-numbers|blob-num|copybtn|copy-?(?:code-?)?(?:button|btn))(?:\s|$)"
-)
+# Line numbers and copy buttons.
+CHROME_CLASSES: Final = frozenset({
+    "lineno", "linenos", "linenodiv", "lnt", "linenumber", "line-number", "line-numbers-rows",
+    "rouge-gutter", "hljs-ln-numbers", "blob-num", "copybtn", "copy-btn", "copy-button",
+    "copy-code-button",
+})  # fmt: skip
 # These names mean the same only inside a listing.
-_GUTTER: Final = re.compile(r"(?:^|\s)(?:gutter|copy|ln)(?:\s|$)")
-_LINE: Final = re.compile(r"(?:^|\s)(?:code-|token-)?line(?:\s|$)")
+_CHROME_WITHIN: Final = CHROME_CLASSES | {"gutter", "copy", "ln"}
+_LINE_CLASSES: Final = frozenset({"line", "code-line", "token-line"})
 _LANGUAGE: Final = re.compile(
     r"(?:^|\s)(?:language-|lang-|highlight-(?:source-|text-)?|brush:\s*|sourceCode\s+)([\w+#.-]+)"
 )
@@ -23,12 +24,6 @@ _NO_LANGUAGE: Final = frozenset({"default", "none", "plain", "plaintext", "auto"
 _NAME: Final = re.compile(r"[\w+#.-]{1,30}")
 _SKIPPED: Final = frozenset({"button", "script", "style", "svg", "template", "textarea"})
 _LINE_TAGS: Final = frozenset({"div", "p", "li", "tr"})
-
-
-def is_chrome(classes: str) -> bool:
-    """Whether these classes mark line numbers or a copy button."""
-    likely = "ln" in classes or "num" in classes or "lineno" in classes or "copy" in classes
-    return (likely or "gutter" in classes) and _CHROME.search(classes) is not None
 
 
 def is_numbering(text: str) -> bool:
@@ -57,17 +52,16 @@ def listing(root: LexborNode, visibility: Visibility) -> str:
             if tag in _SKIPPED or not node.is_element_node:
                 continue
             attributes = node.attributes
-            classes = attributes.get("class") or ""
-            # Most highlighters name tokens in a letter or two, which need no further look.
-            named = len(classes) > 3 or classes in ("ln", "lnt")
-            if named and (is_chrome(classes) or _GUTTER.search(classes)):
+            names = (attributes.get("class") or "").split()
+            if not _CHROME_WITHIN.isdisjoint(names):
                 continue
-            styled = "style" in attributes or "hidden" in attributes
-            if (styled or (named and visibility.suspects(classes))) and (
-                visibility.of(node, attributes) is Sight.HIDDEN
-            ):
+            if (
+                "style" in attributes
+                or "hidden" in attributes
+                or not visibility.classes.isdisjoint(names)
+            ) and visibility.of(node, attributes) is Sight.HIDDEN:
                 continue
-            starts_line = tag in _LINE_TAGS or (named and _LINE.search(classes) is not None)
+            starts_line = tag in _LINE_TAGS or not _LINE_CLASSES.isdisjoint(names)
             if starts_line and (owed or (tag != "span" and parts and parts[-1][-1:] != "\n")):
                 parts.append("\n")
                 owed = False

@@ -7,6 +7,7 @@ many wrappers its framework adds. Lengths are in Latin letters: a CJK character 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import chain
 from typing import Final
 from urllib.parse import urlsplit
 
@@ -22,6 +23,7 @@ Indexes = NDArray[np.intp]
 
 _CJK: Final = "\u3040-\u30ff\u3400-\u9fff"
 _WORD: Final = re.compile(rf"[{_CJK}]{{1,2}}|[^\W\d_{_CJK}]+|\d+|[©$€£|»›→@%★…?:]")
+_ASCII_WORD: Final = re.compile(r"[a-z]+|[0-9]+|[$|@%?:]")
 _NAME_PART: Final = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 _PRICE: Final = re.compile(r"[$€£¥￥₹]")
 _FOLDER: Final = re.compile(r"(?:(?:https?:)?//[^/]*+)?/?([a-z]{1,12})[/:]")
@@ -94,7 +96,7 @@ def describe(layout: Layout, metadata: Metadata, url: str, lookup: Lookup) -> Fe
     characters = counts.sum(axis=1)
     length = characters + (_WIDE_LENGTH - 1) * counts[:, _WIDE]
     titles = [title.lower() for title in metadata.titles]
-    openings = [block.text[:80] for block in blocks]
+    openings = [block.text[:64] for block in blocks]
     words = {opening: _word_tokens(opening) for opening in set(openings)}
     subject = {
         word
@@ -107,9 +109,12 @@ def describe(layout: Layout, metadata: Metadata, url: str, lookup: Lookup) -> Fe
     priced = np.array([_PRICE.search(opening) is not None for opening in openings])
     repeats = Counter(block.text for block in blocks)
     seen: set[str] = set()
-    facts = np.array(
-        [_facts(b, boxes[b.box], titles, metadata, repeats, seen) for b in blocks], np.float32
-    )
+    facts = np.fromiter(
+        chain.from_iterable(
+            _facts(b, boxes[b.box], titles, metadata, repeats, seen) for b in blocks
+        ),
+        np.float32,
+    ).reshape(len(blocks), -1)
     linked, bold, italic = np.minimum(facts[:, :3] / characters[:, None], 1).T
     is_heading, is_title, is_paragraph, is_described = facts[:, 3:7].T
     prose = length * (1 - linked) * np.clip((length - 40) / 80, 0, 1)
@@ -319,7 +324,7 @@ def _name_tokens(names: str) -> list[str]:
 
 
 def _word_tokens(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text.lower())
 
 
 def _page_tokens(url: str, metadata: Metadata, body: Box) -> list[str]:

@@ -19,6 +19,7 @@ from plait.organize.reader.layout import (
     SUB,
     SUP,
     VERBATIM,
+    Block,
     Piece,
     Style,
 )
@@ -42,9 +43,8 @@ _BLOCK_START: Final = re.compile(
     r"\#{1,6}(?= |$)|>|[-+*](?= |$)|[-=|:][-=|: ]*$|\d{1,9}(?=[.)](?: |$))|\$\$"
 )
 _BRACKET: Final = re.compile(r"\\.|[\[\]]")
-_SPACES: Final = re.compile(r"\s+")
 _BACKTICKS: Final = re.compile(r"`+")
-_UNSAFE_IN_URL: Final = re.compile(r"[\s<>\\`|]|&(?=#?\w+;)")
+_UNSAFE_IN_URL: Final = re.compile(r"[\s<>\\`|&](?:(?<!&)|(?=#?\w+;))")
 _NESTED_PARENTHESES: Final = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
 _TAG_IN_TEX: Final = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
 _PERMALINK_SIGNS: Final = frozenset({"", "#", "¶", "§", "🔗", "↩", "↩\ufe0e", "↑", "^"})
@@ -56,7 +56,7 @@ _DELIMITERS: Final = {BOLD: "**", ITALIC: "*", STRUCK: "~~"}
 
 def escape(text: str) -> str:
     """Escape text for use within a line."""
-    return _MARKUP.sub(r"\\\g<0>", text)
+    return _MARKUP.sub(lambda match: f"\\{match[0]}", text)
 
 
 def escape_line_start(line: str) -> str:
@@ -92,8 +92,11 @@ class InlineWriter:
         self._targets: dict[str, str] = {}
         self._last_image = ""
 
-    def write(self, pieces: Iterable[Piece], *, without: int = 0) -> str:
+    def write(self, block: Block, *, without: int = 0) -> str:
         """Markdown with a line feed at each line break, leaving out the marks in `without`."""
+        pieces = block.pieces
+        if not any(style.marks for _, style in pieces):
+            return escape(block.text)
         return self._join(_normalized(pieces, ~(without | VERBATIM | KEEP_LINES)), 0).strip()
 
     def _join(self, pieces: list[Piece], applied: int, around: str = "  ") -> str:
@@ -101,10 +104,11 @@ class InlineWriter:
         parts: list[str] = []
         start = 0
         while start < len(pieces):
-            mark, end = _longest_mark(pieces, start, applied)
-            if not mark:
-                part = self._atom(*pieces[start], in_link=bool(applied & LINK))
+            text, style = pieces[start]
+            if not style.marks & _WRAPPING & ~applied:
+                part, end = self._atom(text, style, in_link=bool(applied & LINK)), start + 1
             else:
+                mark, end = _longest_mark(pieces, start, applied)
                 before = parts[-1][-1] if parts else around[0]
                 after = (pieces[end][0][:1] or "a") if end < len(pieces) else around[1]
                 part = self._wrap(mark, pieces[start:end], applied, before + after)
@@ -163,7 +167,7 @@ class InlineWriter:
         if target is None:
             target = "" if reference == "#" else absolute(self._base, reference)
             target = _UNSAFE_IN_URL.sub(_quote, target)
-            if not _NESTED_PARENTHESES.fullmatch(target):
+            if ("(" in target or ")" in target) and not _NESTED_PARENTHESES.fullmatch(target):
                 target = target.replace("(", "%28").replace(")", "%29")
             self._targets[reference] = target
         return target
@@ -197,9 +201,9 @@ def _normalized(pieces: Iterable[Piece], mask: int) -> list[Piece]:
             groups.append(([" ".join(text.split()) if marks != BREAK else text], style))
             spaced = marks == BREAK
             continue
-        text = _SPACES.sub(" ", text)
-        if spaced:
-            text = text.lstrip(" ")
+        words = " ".join(text.split())
+        lead = " " if not spaced and text[:1].isspace() else ""
+        text = f"{lead}{words} " if words and text[-1].isspace() else lead + words
         if not text:
             continue
         spaced = text[-1] == " "
@@ -225,7 +229,7 @@ def _longest_mark(pieces: list[Piece], start: int, applied: int) -> tuple[int, i
     first = pieces[start][1]
     open_marks = first.marks & _WRAPPING & ~applied
     best, best_end = 0, start
-    for mark in _ORDER if open_marks else ():
+    for mark in _ORDER:
         if open_marks & mark:
             end = start + 1
             while end < len(pieces) and pieces[end][1].marks & mark:
@@ -234,7 +238,7 @@ def _longest_mark(pieces: list[Piece], start: int, applied: int) -> tuple[int, i
                 end += 1
             if end > best_end:
                 best, best_end = mark, end
-    return best, max(best_end, start + 1)
+    return best, best_end
 
 
 def _is_punctuation(character: str) -> bool:

@@ -1,11 +1,11 @@
 """A page as the reader sees it: nested boxes whose leaves are blocks of styled text."""
 
-from collections.abc import Iterator, Mapping
-from typing import Final, Literal, NamedTuple
+from collections.abc import Iterator
+from typing import Final, Literal
 
 from msgspec import Struct
 
-Attributes = Mapping[str, str | None]
+Attributes = dict[str, str | None]
 
 HEADINGS: Final = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 LISTS: Final = frozenset({"ul", "ol", "menu", "dir"})
@@ -28,7 +28,7 @@ VERBATIM: Final = 1024
 KEEP_LINES: Final = 2048
 
 
-class Style(NamedTuple):
+class Style(Struct, frozen=True, gc=False):
     marks: int = 0
     href: str = ""
     src: str = ""

@@ -17,19 +17,18 @@ MAX_ATTRIBUTES: Final = 1_000
 MAX_NAMES: Final = 20_000
 # Open elements, summed over all tags: what the parser's stack searches can cost.
 _MAX_SEARCHED: Final = 200_000_000
-# Fewer tags than this cannot be nested so as to do harm, and most pages have fewer.
-_FEW_TAGS: Final = 2 * MAX_DEPTH
+# Fewer tags than this parse quickly however they nest, and most pages have fewer.
+_FEW_TAGS: Final = 12_000
+# Nor can a page this short hold enough different names to slow the parser's tables much.
+_FEW_NAMES: Final = 1_500_000
 
 _INSIDE_TAG: Final = r"""[^>=]*+(?:=\s*+(?:"[^"]*+"|'[^']*+')?+[^>=]*+)*+"""
-_TAG: Final = re.compile(
-    rf"""<(?:
-        (?i:script)(?=[\s>])(?:[^<]++|<(?!/(?i:script)))*+
-      | (?i:style)(?=[\s>])(?:[^<]++|<(?!/(?i:style)))*+
-      | (/?[a-zA-Z][^\s/>]*+)({_INSIDE_TAG})
-      | !--(?:-?>|(?:[^-]++|-(?!-!?>))*+)
-    )""",
-    re.X,
+_NOT_MARKUP: Final = (
+    r"(?i:script)(?=[\s>])[^<]*+(?:<(?!/(?i:script))[^<]*+)*+"
+    r"|(?i:style)(?=[\s>])[^<]*+(?:<(?!/(?i:style))[^<]*+)*+"
+    r"|!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+)"
 )
+_TAG: Final = re.compile(rf"<(?:{_NOT_MARKUP}|(/?[a-zA-Z][^\s/>]*+)({_INSIDE_TAG}))")
 _ATTRIBUTE: Final = re.compile(r"""([^\s=/]++)(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S*+))?+""")
 _VOID: Final = frozenset({
     "", "area", "base", "body", "br", "col", "embed", "head", "hr", "html", "img", "input", "link",
@@ -38,6 +37,18 @@ _VOID: Final = frozenset({
 _FORMATTING: Final = frozenset({
     "a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u",
 })  # fmt: skip
+# Skips to the next tag that could be costly: a formatting element with attributes, or anything but
+# a tag with few attributes. It builds nothing on the way, so it is much faster than listing tags.
+_NOTABLE_TAG: Final = re.compile(
+    rf"""[^<]*+(?:<(?:
+        /[a-z0-9]++>
+      | {_NOT_MARKUP}
+      | (?:div|a|span|li|(?!(?i:{"|".join(sorted(_FORMATTING - {"a"}))})[\s/])[a-zA-Z][\w-]*+)
+        (?:\s++[\w:@.-]++(?:="[^"]*+"|='[^']*+'|=[^\s>"']++)?+){{0,100}}+\s*+/?>
+      | (?![a-zA-Z/])
+    )[^<]*+)*+(?:<(/?[^\s/>]*+)({_INSIDE_TAG}))?""",
+    re.X,
+)
 _TABLE_PARTS: Final = frozenset({"table", "tbody", "thead", "tfoot", "tr", "td", "th", "caption"})
 # An end tag does not reach past these.
 _SCOPES: Final = frozenset(
@@ -60,20 +71,23 @@ def check_markup(html: str) -> None:
     """Raise `FetchTooLarge` if parsing `html` would be out of proportion to its length."""
     if len(html) > MAX_HTML:
         _refuse(f"more than {MAX_HTML:,} characters of HTML")
-    if html.count("<") > 3 * MAX_ELEMENTS:
+    count = html.count("<")
+    if count > 3 * MAX_ELEMENTS:
         _refuse(f"more than {MAX_ELEMENTS:,} elements")
-    tags: list[tuple[str, str]] = _TAG.findall(html)
-    for rest in [rest for _, rest in tags if len(rest) > 2 * MAX_ATTRIBUTES]:
-        if len(_ATTRIBUTE.findall(rest)) > MAX_ATTRIBUTES:
+    notable: set[tuple[str, str]] = set(_NOTABLE_TAG.findall(html))
+    for _, rest in notable:
+        if len(rest) > 2 * MAX_ATTRIBUTES and len(_ATTRIBUTE.findall(rest)) > MAX_ATTRIBUTES:
             _refuse(f"an element with more than {MAX_ATTRIBUTES:,} attributes")
-    formatting = {tag for tag in tags if tag[1] and tag[0] != "a" and tag[0].lower() in _FORMATTING}
-    if len(tags) > _FEW_TAGS or len(formatting) * len(tags) > MAX_ELEMENTS:
+    formatting = sum(name.lower() in _FORMATTING for name, _ in notable)
+    if count <= _FEW_TAGS and formatting * count <= MAX_ELEMENTS and len(html) <= _FEW_NAMES:
+        return
+    tags: list[tuple[str, str]] = _TAG.findall(html)
+    if count > _FEW_TAGS or formatting * count > MAX_ELEMENTS:
         _check_nesting(tags)
-    if len(html) > 1_000_000:
+    if len(html) > _FEW_NAMES:
         names = {name for name, _ in tags if name[:1] != "/"}
-        names.update(
-            name for rest in {rest for _, rest in tags} for name in _ATTRIBUTE.findall(rest)
-        )
+        for rest in {rest for _, rest in tags}:
+            names.update(_ATTRIBUTE.findall(rest))
         if len(names) > MAX_NAMES:
             _refuse(f"more than {MAX_NAMES:,} different element and attribute names")
 

@@ -106,8 +106,11 @@ class _Writer:
             yield f"$${inert_tex(block.text)}$$"
         elif block.kind == "rule":
             yield _RULE
+        elif "\n" not in (written := self._inline.write(block)):
+            if written:
+                yield escape_line_start(written)
         else:
-            for paragraph in _BLANK_LINE.split(self._inline.write(block.pieces)):
+            for paragraph in _BLANK_LINE.split(written):
                 lines = (line.strip() for line in paragraph.split("\n"))
                 if text := "  \n".join(escape_line_start(line) for line in lines if line):
                     yield text
@@ -139,7 +142,7 @@ class _Writer:
         if block.kind == "code":
             lines = [code_span(line.rstrip()) for line in block.text.split("\n") if line.strip()]
         else:
-            lines = self._inline.write(block.pieces, without=without).split("\n")
+            lines = self._inline.write(block, without=without).split("\n")
         return line_break.join(filter(None, (line.strip() for line in lines)))
 
     def _cell(self, cell: Box) -> str:

@@ -37,9 +37,7 @@ class Network:
     def predict(self, page: Features) -> Floats:
         """The probability that each block is main content."""
         parent, own = page.parent, page.block_group
-        by_group = np.argsort(page.box_group, kind="stable")
-        firsts = np.flatnonzero(np.diff(page.box_group[by_group], prepend=-1))
-        names = np.add.reduceat(self._embed(page.names)[by_group], firsts)
+        names = _sum_by(self._embed(page.names), page.box_group)
         names /= np.sqrt(np.bincount(page.box_group), dtype=np.float32)[:, None]
         group = self._layer("group", page.groups, names)
         kind = np.broadcast_to(self._embed(page.page), (len(own), names.shape[1]))
@@ -48,8 +46,6 @@ class Network:
             group[own], group[parent[own]], _over_ancestors(group, parent)[own],
         )  # fmt: skip
         weight = np.sqrt(page.length)[:, None]
-        by_path = np.argsort(page.path, kind="stable")
-        path_firsts = np.flatnonzero(np.diff(page.path[by_path], prepend=-1))
         for step in range(ROUNDS):
             chance = self._chance(f"out{step}", block)[:, None]
             mass = chance * page.length[:, None]
@@ -59,9 +55,10 @@ class Network:
             totals = np.zeros((len(own) + 1, summed.shape[1]))
             np.cumsum(summed, axis=0, dtype=np.float64, out=totals[1:])
             pooled = _means((totals[page.end] - totals[page.start]).astype(np.float32))
-            alike = _means(np.add.reduceat(summed[by_path], path_firsts))
+            alike = _means(_sum_by(summed, page.path))
             group = self._layer(f"pool{step}", group, pooled, pooled[parent])
-            padded = np.pad(message, ((1, 1), (0, 0)))
+            padded = np.zeros((len(own) + 2, message.shape[1]), np.float32)
+            padded[1:-1] = message
             block = block + self._layer(
                 f"update{step}", block, group[own], group[parent[own]],
                 _over_ancestors(group, parent)[own], np.broadcast_to(group[0], group[own].shape),
@@ -71,7 +68,7 @@ class Network:
 
     def _embed(self, bags: Bags) -> Floats:
         vectors = self._weights["embedding.weight"][bags.tokens]
-        sums: Floats = np.add.reduceat(vectors, bags.sizes.cumsum() - bags.sizes)
+        sums = _sum_by(vectors, np.repeat(np.arange(len(bags.sizes)), bags.sizes))
         sums /= np.sqrt(bags.sizes, dtype=np.float32)[:, None]
         return sums[bags.rows]
 
@@ -97,6 +94,13 @@ class Network:
 def shipped_network() -> Network:
     with files(__package__).joinpath("weights.npz").open("rb") as file:
         return Network(file)
+
+
+def _sum_by(values: Floats, index: Indexes) -> Floats:
+    """Add up the rows that share an index."""
+    width = values.shape[1]
+    cells = (index * width)[:, None] + np.arange(width)
+    return np.bincount(cells.ravel(), values.ravel()).astype(np.float32).reshape(-1, width)
 
 
 def _means(sums: Floats) -> Floats:

@@ -5,6 +5,7 @@ its section and every listing in its place, so those are settled here.
 """
 
 from itertools import accumulate, compress
+from operator import mul
 from typing import Final
 
 from msgspec import Struct
@@ -86,8 +87,7 @@ class _Selection:
         for step in (
             self._small_page, self._fill_gaps, self._whole_units, self._headings, self._pictures,
         ):  # fmt: skip
-            kept = (length * keep for length, keep in zip(self._lengths, self._keep, strict=True))
-            self._kept_before = [0.0, *accumulate(kept)]
+            self._kept_before = [0.0, *accumulate(map(mul, self._lengths, self._keep))]
             step()
         for box in find_notes(self._layout, compress(self._layout.blocks, self._keep)).values():
             self._set(box, True)
@@ -135,13 +135,15 @@ class _Selection:
             index = block.index
             if self._keep[index] or not block.text or self._furniture[block.box]:
                 continue
+            box = boxes[block.box]
+            if block.kind == "text" and box.tag != "dt" and self._chances[index] <= _POSSIBLE:
+                continue
             around = self._surroundings(index)
             if around is None:
                 continue
-            box = boxes[block.box]
             if block.kind != "text" or box.tag == "dt":
                 self._keep[index] = block.kind != "text" or self._share(around) > 0.5
-            elif self._chances[index] > _POSSIBLE and self._share(around) > 0.7:
+            elif self._share(around) > 0.7:
                 self._keep[index] = bool(
                     box.tag in _BODY_TEXT
                     and self._kept(around.start, index)

@@ -27,6 +27,10 @@ _FAINT: Final = re.compile(
     re.I,
 )
 _FLAT: Final = re.compile(r"(?<![\w-])(?:max-)?(?:height|width)\s*:\s*0(?:px)?\s*(?:[;!]|$)", re.I)
+# Every declaration above has one of these; most styles have none, and need no closer look.
+_MAY_HIDE: Final = re.compile(
+    r"none|hidden|collapse|-\d\d\d|clip|scale|opacity|transparent|size\s*:\s*0"
+)
 _ANIMATED: Final = re.compile(
     r"transform|transition|animation|will-change|filter|background|fade", re.I
 )
@@ -63,20 +67,20 @@ class Visibility:
 
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._tree = tree
-        self._selectors = _hiding_selectors(tree)
-        self._classes = _HIDING_CLASSES | {s[1:] for s in self._selectors if s[0] == "."}
-        self.ids = frozenset(s[1:] for s in self._selectors if s[0] == "#")
+        selectors = _hiding_selectors(tree)
+        # An element with none of these classes or ids, no style and no `hidden` is shown.
+        self.classes = _HIDING_CLASSES.union(
+            _SCREEN_READER_CLASSES, (s[1:] for s in selectors if s[0] == ".")
+        )
+        self.ids = frozenset(s[1:] for s in selectors if s[0] == "#")
         self._controlled: set[str] | None = None
-
-    def suspects(self, classes: str) -> bool:
-        """Whether an element with these classes needs a look from `of`."""
-        names = classes.split()
-        return not (self._classes.isdisjoint(names) and _SCREEN_READER_CLASSES.isdisjoint(names))
 
     def of(self, node: LexborNode, attributes: Attributes) -> Sight:
         classes = attributes.get("class") or ""
         names = classes.split()
         style = attributes.get("style") or ""
+        if not _MAY_HIDE.search(style.lower()):
+            style = "display" if "display" in style else ""
         if not _SCREEN_READER_CLASSES.isdisjoint(names) or _OUT_OF_SIGHT.search(style):
             return Sight.HIDDEN
         if (
@@ -85,7 +89,7 @@ class Visibility:
             or (_FLAT.search(style) and "hidden" in style and "padding" not in style)
             or (_FAINT.search(style) and _stays_faint(node, attributes, style))
             or (
-                (attributes.get("id") in self.ids or not self._classes.isdisjoint(names))
+                (attributes.get("id") in self.ids or not self.classes.isdisjoint(names))
                 and "display" not in style
                 and not _SHOWN_AGAIN.search(classes)
             )

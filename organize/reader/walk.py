@@ -30,10 +30,17 @@ from plait.organize.reader.layout import (
     Style,
 )
 from plait.organize.reader.limits import check_elements
+from plait.organize.reader.roles import (
+    LANDMARK_ROLES,
+    LANDMARK_TAGS,
+    Role,
+    is_only_furniture,
+    role_of,
+)
 from plait.organize.reader.visibility import Sight, Visibility, first_words
 
 _BOXES: Final = HEADINGS | {
-    "address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "dialog",
+    "address", "article", "aside", "blockquote", "caption", "center", "dd", "details",
     "dir", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "header",
     "hgroup", "legend", "li", "main", "menu", "nav", "ol", "p", "search", "section", "summary",
     "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
@@ -47,28 +54,22 @@ _MARKS: Final = {
     "s": STRUCK, "del": STRUCK, "strike": STRUCK, "sup": SUP, "sub": SUB,
     "code": CODE, "kbd": CODE, "samp": CODE, "tt": CODE,
 }  # fmt: skip
-_LEAVES: Final = frozenset({
+_SPECIAL: Final = frozenset({
     "br", "hr", "img", "input", "listing", "math", "mjx-container", "pre", "q", "rt", "script",
-    "xmp",
+    "xmp", "noscript", "dialog", "template",
 })  # fmt: skip
 _PROSE: Final = HEADINGS | {"p", "dt"}
-# Permalinks, edit links, and icon fonts whose text is the name of a glyph.
-_ORNAMENTS: Final = formulas.DRAWING_CLASSES | {
-    "headerlink", "hash-link", "mw-editsection", "mw-cite-backlink", "footnote-backref",
-    "footnote-back", "viewcode-link", "material-icons", "material-icons-outlined",
-    "material-symbols-outlined", "material-symbols-rounded",
-}  # fmt: skip
-_SIGNATURES: Final = frozenset({"sig", "signature"})
-_LISTINGS: Final = frozenset({"syntaxhighlighter", "cm-content", "js-file-line-container"})
 _KEEPS_LINES: Final = re.compile(r"white-?space(?:\s*:\s*|-)(?:pre|break-spaces)")
 _UNPRINTED: Final = re.compile(
     "[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ue000-\uf8ff\U000e0000-\U000e007f]"
 )
 # A shorter fallback is a notice about scripts, not the page in another form.
 _NOTICE: Final = 400
+# How many landmarks a page may have searched, each at the cost of its size.
+_MAX_PROBES: Final = 60
+_LITTLE_PROSE: Final = 600
 _PLAIN: Final = Style()
 
-_Role = Literal["", "ornament", "formula", "signature", "listing", "suspect", "lines"]
 # The children still to visit, their style, and the box that ends with them.
 _Frame = tuple[Iterator[LexborNode], Style, Box | None]
 
@@ -76,18 +77,20 @@ _Frame = tuple[Iterator[LexborNode], Style, Box | None]
 def lay_out(tree: LexborHTMLParser, *, typeset: bool) -> Layout:
     """Lay out a parsed page. With `typeset`, TeX delimiters in its text mark formulas."""
     visibility = Visibility(tree)
-    walk = _Walk(tree, visibility, typeset)
+    walk = _Walk(tree, visibility, typeset, _MAX_PROBES)
     layout = walk.run()
-    if veiled := _veiled_content(layout, walk.hidden):
-        return _Walk(tree, visibility, typeset, veiled).run()
+    shown = sum(len(block.text) for block in layout.blocks if len(block.text) > 40)
+    if shown > _LITTLE_PROSE:
+        return layout
+    # With so little to read, the content may be hidden, or inside what passed for a landmark.
+    veiled = _veiled_content(walk.hidden, shown)
+    if veiled or walk.skipped:
+        return _Walk(tree, visibility, typeset, _MAX_PROBES if veiled else 0, veiled).run()
     return layout
 
 
-def _veiled_content(layout: Layout, hidden: list[LexborNode]) -> int:
+def _veiled_content(hidden: list[LexborNode], shown: int) -> int:
     """The hidden element that is the page itself, which a script shows once it has loaded."""
-    shown = sum(len(block.text) for block in layout.blocks if len(block.text) > 40)
-    if shown > 1000:
-        return 0
     for node in hidden[:200]:
         paragraphs = [len(p.text()) for p in node.css("p, h1, h2, h3")[:100]]
         if len(paragraphs) >= 3 and sum(paragraphs) > 300 + 3 * shown:
@@ -97,7 +100,12 @@ def _veiled_content(layout: Layout, hidden: list[LexborNode]) -> int:
 
 class _Walk:
     def __init__(
-        self, tree: LexborHTMLParser, visibility: Visibility, typeset: bool, veiled: int = 0
+        self,
+        tree: LexborHTMLParser,
+        visibility: Visibility,
+        typeset: bool,
+        probes: int,
+        veiled: int = 0,
     ) -> None:
         self._tree = tree
         self._visibility = visibility
@@ -107,7 +115,10 @@ class _Walk:
         self._layout = Layout([self._box], [])
         self._pieces: list[Piece] = []
         self._hints: list[str] = []
-        self._roles: dict[str, _Role] = {}
+        self._roles: dict[str, Role] = {}
+        self._probes = probes
+        self._telling = {"style", "hidden", "role", *(["id"] if visibility.ids else [])}
+        self.skipped = False
         self.hidden: list[LexborNode] = []
 
     def run(self) -> Layout:
@@ -142,41 +153,50 @@ class _Walk:
     def _enter(self, node: LexborNode, tag: str, style: Style) -> _Frame | None:
         """Take in one element. Returns a frame if its children are to be visited."""
         attributes = node.attributes
-        role: _Role | None = ""
-        if classes := attributes.get("class"):
+        if attributes:
+            classes = attributes.get("class") or ""
             role = self._roles.get(classes)
             if role is None:
-                role = self._roles[classes] = self._role(classes)
-            if role == "ornament":
+                role = self._roles[classes] = role_of(classes, self._visibility.classes)
+            if role or not self._telling.isdisjoint(attributes):
+                if self._passes_over(node, role, attributes, style):
+                    return None
+                if role == "listing":
+                    return self._special(node, "pre", attributes, style)
+                if role == "signature" and tag == "dt":
+                    style = Style(CODE | VERBATIM)
+                elif role == "lines" or "style" in attributes:
+                    style = _restyled(style, f"{attributes.get('style')} {classes}")
+        if tag in _BOXES:
+            if tag in LANDMARK_TAGS and self._skips_landmark(node):
                 return None
-        css = attributes.get("style")
+        elif tag in _SPECIAL:
+            return self._special(node, tag, attributes, style)
+        elif "-" not in tag or not self._stands_alone():
+            return self._inline(node, tag, attributes, style)
+        return node.iter(include_text=True), style, self._open(tag, attributes)
+
+    def _passes_over(
+        self, node: LexborNode, role: Role, attributes: Attributes, style: Style
+    ) -> bool:
+        """Whether an element's children are not to be read: unseen, furniture, or a formula's."""
+        if role == "ornament":
+            return True
         if (
-            css
-            or role == "suspect"
+            role == "suspect"
+            or "style" in attributes
             or "hidden" in attributes
             or attributes.get("id") in self._visibility.ids
         ) and node.mem_id != self._veiled:
             sight = self._visibility.of(node, attributes)
             if sight is Sight.HIDDEN:
                 self.hidden.append(node)
-                return None
+                return True
             if sight is Sight.FOLDED:
-                attributes["class"] = f"{classes or ''} folded"
-        if role == "formula" and self._formula(node, style):
-            return None
-        if tag == "dialog" and "open" not in attributes:
-            return None
-        if tag == "noscript":
-            return self._fallback(node, attributes, style)
-        if tag in _LEAVES or role == "listing":
-            return self._leaf(node, "pre" if role == "listing" else tag, attributes, style)
-        if css or role == "lines":
-            style = _restyled(style, f"{css} {classes}")
-        if tag in _BOXES or ("-" in tag and self._stands_alone()):
-            if role == "signature" and tag == "dt":
-                style = Style(CODE | VERBATIM)
-            return node.iter(include_text=True), style, self._open(tag, attributes)
-        return self._inline(node, tag, attributes, style)
+                attributes["class"] = f"{attributes.get('class') or ''} folded"
+        if role == "menu" or attributes.get("role") in LANDMARK_ROLES:
+            return self._skips_landmark(node)
+        return role == "formula" and self._formula(node, style)
 
     def _fallback(self, node: LexborNode, attributes: Attributes, style: Style) -> _Frame | None:
         """Enter a `noscript`, which was parsed as text so that slips in it stay within it."""
@@ -189,19 +209,17 @@ class _Walk:
         box = self._open("noscript", attributes) if self._stands_alone() else None
         return body.iter(include_text=True), style, box
 
-    def _role(self, classes: str) -> _Role:
-        names = classes.split()
-        if not _ORNAMENTS.isdisjoint(names) or code.is_chrome(classes):
-            return "ornament"
-        if self._visibility.suspects(classes):
-            return "suspect"
-        if not formulas.WRAPPER_CLASSES.isdisjoint(names):
-            return "formula"
-        if not _SIGNATURES.isdisjoint(names):
-            return "signature"
-        if not _LISTINGS.isdisjoint(names):
-            return "listing"
-        return "lines" if "whitespace-pre" in classes else ""
+    def _skips_landmark(self, node: LexborNode) -> bool:
+        """Whether to pass over a menu, header or footer. They are a third of a usual page."""
+        self._probes -= 1
+        box = self._box
+        while self._probes > 0 and box.tag not in ("main", "article") and box.get("role") != "main":
+            if not box.index:
+                skips = is_only_furniture(node)
+                self.skipped |= skips
+                return skips
+            box = self._layout.boxes[box.parent]
+        return False
 
     def _in_table(self) -> bool:
         return any(box.tag == "td" for box in self._layout.boxes[-4:])
@@ -213,11 +231,6 @@ class _Walk:
     def _inline(
         self, node: LexborNode, tag: str, attributes: Attributes, style: Style
     ) -> _Frame | None:
-        if tag == "template":
-            # A declarative shadow root is shown; any other template is not.
-            if "shadowrootmode" in attributes and (roots := node.template_fragments()):
-                return roots[0].iter(include_text=True), style, None
-            return None
         if tag == "button":
             if not self._is_text_button(node, attributes):
                 return None
@@ -231,7 +244,7 @@ class _Walk:
                 style = Style(style.marks | LINK, href)
         elif mark := _MARKS.get(tag):
             if tag == "code" and self._stands_alone() and _is_listing(node):
-                return self._leaf(node, "pre", attributes, style)
+                return self._special(node, "pre", attributes, style)
             style = Style(style.marks | mark, style.href)
         elif tag in ("time", "label"):
             self._hints.append(tag)
@@ -267,14 +280,24 @@ class _Walk:
         ):
             self._pieces.append((" ", style))
 
-    def _leaf(
+    def _special(
         self, node: LexborNode, tag: str, attributes: Attributes, style: Style
     ) -> _Frame | None:
+        """Take in an element that is neither a plain box nor a plain phrase."""
         if tag == "br":
             if self._pieces:
                 self._pieces.append(("\n", Style(BREAK)))
         elif tag == "img":
             self._image(node, attributes, style)
+        elif tag == "noscript":
+            return self._fallback(node, attributes, style)
+        elif tag == "dialog":
+            if "open" in attributes:
+                return node.iter(include_text=True), style, self._open(tag, attributes)
+        elif tag == "template":
+            # A declarative shadow root is shown; any other template is not.
+            if "shadowrootmode" in attributes and (roots := node.template_fragments()):
+                return roots[0].iter(include_text=True), style, None
         elif tag == "hr":
             self._flush()
             self._add("rule", "", [])
@@ -283,10 +306,7 @@ class _Walk:
                 mark = "[x] " if "checked" in attributes else "[ ] "
                 self._pieces.append((mark, _PLAIN))
         elif tag in ("q", "rt"):
-            opener, closer = "“”" if tag == "q" else "()"
-            self._pieces.append((opener, style))
-            node.insert_child(closer)
-            return node.iter(include_text=True), style, None
+            return self._enclosed(node, "“”" if tag == "q" else "()", style), style, None
         elif tag in ("math", "mjx-container", "script"):
             if tag != "script" or (attributes.get("type") or "").startswith("math/tex"):
                 self._formula(node, style)
@@ -297,6 +317,11 @@ class _Walk:
                 self._add("code", text, [], code.language(node))
             self._close(box)
         return None
+
+    def _enclosed(self, node: LexborNode, signs: str, style: Style) -> Iterator[LexborNode]:
+        self._pieces.append((signs[0], style))
+        yield from node.iter(include_text=True)
+        self._pieces.append((signs[1], style))
 
     def _image(self, node: LexborNode, attributes: Attributes, style: Style) -> None:
         alt = attributes.get("alt") or ""
@@ -347,16 +372,17 @@ class _Walk:
         """End the block that the pending pieces make."""
         pieces = self._pieces[:]
         self._pieces.clear()
-        text = " ".join("".join([t for t, style in pieces if not style.src]).split())
+        if len(pieces) == 1 and not pieces[0][1].src:
+            text = " ".join(pieces[0][0].split())
+        else:
+            text = " ".join("".join([t for t, style in pieces if not style.src]).split())
         if not text.isprintable():
             pieces = [(_UNPRINTED.sub("", t), style) for t, style in pieces]
             text = _UNPRINTED.sub("", text).strip()
         if self._typeset and ("\\" in text or "$" in text):
             pieces = list(formulas.split_delimited(pieces))
-        if text:
-            self._add("text", text, pieces, " ".join(self._hints))
-        elif any(style.src for _, style in pieces):
-            self._add("image", "", pieces, " ".join(self._hints))
+        if text or any(style.src for _, style in pieces):
+            self._add("text" if text else "image", text, pieces, " ".join(self._hints))
         self._hints.clear()
 
     def _add(
