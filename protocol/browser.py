@@ -36,10 +36,7 @@ class MySQLConfig(Struct, frozen=True, kw_only=True):
     user: str
     password_env: str | None = None
     ssl_ca: str | None = None
-    query: str = (
-        "SELECT cookies, domain FROM agent_channel_cookies"
-        " WHERE cookie_type = %s ORDER BY id DESC LIMIT 1"
-    )
+    query: str = "SELECT * FROM agent_channel_cookies WHERE cookie_type = %s ORDER BY id DESC"
     sites: dict[str, str] = {}
     """The site that each `cookie_type` belongs to, for rows that do not say."""
 

@@ -1,0 +1,152 @@
+"""The actors that own every browser and every session of one client."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+
+import trio
+
+from plait.actors.actor import contain, supervise
+from plait.actors.browsing.fleet import Fleet
+from plait.actors.browsing.session import SessionActor, SessionHandle
+from plait.actors.mailbox import Mailbox
+from plait.actors.offload import Offload
+from plait.browser.context import Context
+from plait.browser.errors import Blocked, Refused
+from plait.browser.render import render
+from plait.browser.services import Services
+from plait.browser.session import Session
+from plait.engines.failure import Declined
+from plait.engines.wire import Wire
+from plait.protocol.browser import BrowserStatistics
+from plait.protocol.config import Config
+from plait.protocol.errors import (
+    Aborted,
+    BlockedURL,
+    FetchTimeout,
+    FetchTooLarge,
+    Overloaded,
+    PlaitError,
+    ProviderError,
+)
+from plait.protocol.jobs import Received
+from plait.protocol.urls import Target
+
+__all__ = ["Browsers", "SessionHandle"]
+
+_CALLS_PER_SESSION = 64
+_RENDERS_AT_ONCE = 4
+
+
+class Browsers:
+    def __init__(self, config: Config, wire: Wire, dispatcher: Mailbox, offload: Offload) -> None:
+        """Checks the `[browser]` settings, and does no I/O."""
+        self._services = Services(config, wire, dispatcher.ask, offload)
+        self._fleet = Fleet(self._services)
+        self._sessions: set[Mailbox] = set()
+        self._renders = trio.CapacityLimiter(_RENDERS_AT_ONCE)
+        self._nursery: trio.Nursery | None = None
+
+    async def run(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
+        """Runs until cancelled. By then every browser that it started has been stopped."""
+        async with trio.open_nursery() as nursery:
+            self._nursery = self._fleet.nursery = nursery
+            try:
+                task_status.started()
+                await trio.sleep_forever()
+            finally:
+                self._nursery = self._fleet.nursery = None
+
+    @asynccontextmanager
+    async def open_session(self, *, profile: str | None = None) -> AsyncIterator[SessionHandle]:
+        """On leaving, the session's tabs are closed, and a browser of its own is stopped."""
+        if not self._nursery:
+            raise Aborted("The client is closed.")
+        if len(self._sessions) >= self._services.settings.max_sessions:
+            raise Overloaded(
+                f"{len(self._sessions)} browser sessions are open already (browser.max_sessions)."
+            )
+        mailbox = Mailbox("The browser session", _CALLS_PER_SESSION)
+        owner = _Owner(self._fleet, self._services, profile, mailbox)
+        handle = SessionHandle(mailbox)
+        self._sessions.add(mailbox)
+        self._nursery.start_soon(owner.run)
+        try:
+            await owner.opened.wait()
+            if owner.error:
+                raise owner.error
+            yield handle
+        finally:
+            handle.closed = True
+            self._sessions.discard(mailbox)
+            owner.scope.cancel()
+            with trio.CancelScope(shield=True):  # Every step of the clean-up has a deadline.
+                await owner.closed.wait()
+
+    async def render(self, target: Target, timeout: float) -> Received:  # noqa: ASYNC109
+        """A page after its scripts have run, in a new context of a browser on this machine."""
+        try:
+            with trio.fail_after(timeout) as scope:
+                async with self._renders, self._fleet.lease(None, local=True) as find_host:
+                    context = Context(await find_host(), self._services, None, lambda _: None)
+                    try:
+                        await context.open()
+                        page = await render(context, target, scope.deadline)
+                    finally:
+                        await context.close()
+        except trio.TooSlowError:
+            detail = f"The browser did not render the page in {timeout:g} s."
+            raise Declined(detail, FetchTimeout, "timeout") from None
+        except Blocked as refusal:
+            raise Declined(str(refusal), BlockedURL) from None
+        except (Refused, PlaitError) as failure:
+            raise Declined(str(failure)) from None
+        if len(page.body) > (limit := self._services.config.fetch.max_bytes):
+            detail = f"The page is larger than {limit:,} bytes (fetch.max_bytes)."
+            raise Declined(detail, FetchTooLarge)
+        return page
+
+    def statistics(self) -> BrowserStatistics:
+        return BrowserStatistics(
+            browsers=self._fleet.running,
+            sessions=len(self._sessions),
+            renders=self._renders.borrowed_tokens,
+            calls=sum(mailbox.statistics().open for mailbox in self._sessions),
+            launches=self._fleet.launches,
+        )
+
+
+class _Owner:
+    """The task that opens a session, supervises its actor, and closes it."""
+
+    def __init__(
+        self, fleet: Fleet, services: Services, profile: str | None, mailbox: Mailbox
+    ) -> None:
+        self.scope = trio.CancelScope()
+        self.opened, self.closed = trio.Event(), trio.Event()
+        self.error: PlaitError | None = Aborted("The client closed before the session opened.")
+        self._lease = fleet.lease(profile)
+        self._services = services
+        self._mailbox = mailbox
+
+    async def run(self) -> None:
+        try:
+            with self.scope:
+                async with self._lease as find_host:
+                    await self._serve(Session(self._services, find_host))
+        except Refused as failure:
+            self.error = ProviderError(f"The browser session did not open. {failure}")
+        except Exception as error:  # noqa: BLE001 - the other sessions go on
+            self.error = contain(error, "the browser session")
+        finally:
+            self.opened.set()
+            self.closed.set()
+
+    async def _serve(self, session: Session) -> None:
+        await session.open()
+        try:
+            self.error = None
+            self.opened.set()
+            await supervise(self._mailbox, partial(SessionActor, session))
+        finally:
+            await session.close()

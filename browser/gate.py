@@ -1,0 +1,75 @@
+"""Request interception: the domain allowlist, and the guard of a browser that has no proxy."""
+
+from collections.abc import Callable
+from functools import partial
+
+from plait.browser.cdp import Channel, Json
+from plait.browser.downloads import Downloads
+from plait.browser.errors import Refused
+from plait.browser.host import Host
+from plait.browser.policy import Policy
+from plait.protocol.errors import InvalidURL
+from plait.protocol.urls import Target, parse_target
+
+
+class Gate:
+    def __init__(
+        self,
+        host: Host,
+        policy: Policy,
+        downloads: Downloads | None,
+        on_refusal: Callable[[Json, Refused], None],
+    ) -> None:
+        self._host = host
+        self._policy = policy
+        self._downloads = None if host.reach.local else downloads
+        self._on_refusal = on_refusal
+        self._logins: dict[str, str] = {}
+
+    def install(self, channel: Channel) -> None:
+        """Interception slows every request that it sees, so it sees only those that it must."""
+        patterns: list[Json] = [{"urlPattern": f"{origin}/*"} for origin in self._logins]
+        if not self._host.proxy:
+            patterns.append({})
+        elif self._policy.domains is not None:
+            patterns.append({"resourceType": "Document"})
+        if self._downloads:
+            patterns.append({"resourceType": "Document", "requestStage": "Response"})
+        if patterns:
+            channel.on({"Fetch.requestPaused": partial(self._paused, channel)})
+            channel.post("Fetch.enable", patterns=patterns)
+
+    def authorize(self, channel: Channel, target: Target) -> None:
+        """Send a URL's user name and password to its origin, without the page seeing them."""
+        if target.authorization:
+            self._logins[target.origin] = target.authorization
+            self.install(channel)
+
+    def _paused(self, channel: Channel, event: Json) -> None:
+        if "responseStatusCode" not in event and "responseErrorReason" not in event:
+            self._host.spawn(partial(self._decide, channel, event))
+        elif not (self._downloads and self._downloads.intercept(channel, event)):
+            channel.post("Fetch.continueRequest", requestId=event["requestId"])
+
+    async def _decide(self, channel: Channel, event: Json) -> None:
+        request = event["request"]
+        document = event["resourceType"] == "Document"
+        headers = None
+        try:
+            if request["url"].startswith(("http:", "https:")):
+                # The origin is all that is judged, and the rest may be of any length.
+                origin = "/".join(request["url"].split("/", 3)[:3])
+                target = self._policy.destination(origin) if document else parse_target(origin)
+                if not self._host.proxy:
+                    await self._policy.check_address(target.host)
+                if login := self._logins.get(target.origin):
+                    named = {**request["headers"], "Authorization": login}
+                    headers = [{"name": name, "value": value} for name, value in named.items()]
+        except (Refused, InvalidURL) as refusal:
+            if isinstance(refusal, Refused):
+                self._on_refusal(event, refusal)
+            # An aborted navigation leaves the page that started it in place.
+            reason = "Aborted" if document else "BlockedByClient"
+            channel.post("Fetch.failRequest", requestId=event["requestId"], errorReason=reason)
+        else:
+            channel.post("Fetch.continueRequest", requestId=event["requestId"], headers=headers)

@@ -1,0 +1,65 @@
+"""Tell the scripts what only the protocol can see: event listeners and closed shadow roots."""
+
+from collections import defaultdict
+
+from plait.browser.cdp import Json
+from plait.browser.world import World
+
+_CLICKS = ("click", "dblclick", "contextmenu", "mousedown", "mouseup", "pointerdown", "pointerup")
+_KINDS = {
+    **dict.fromkeys(_CLICKS, "click"),
+    **dict.fromkeys(("mouseenter", "mouseover", "pointerenter", "pointerover"), "hover"),
+    **dict.fromkeys(("keydown", "keypress"), "key"),
+    "dragstart": "drag",
+    "drop": "drop",
+    # Only a framework's root, which listens for every event there is, listens for this one.
+    "gotpointercapture": "everything",
+}
+_CLOSED_ROOT = '<template shadowrootmode="closed"'
+_BATCH = 2_000
+
+
+async def reveal(world: World) -> None:
+    document = world.document.object_id
+    listening = world.channel.post(
+        "DOMDebugger.getEventListeners", objectId=document, depth=-1, pierce=True
+    )
+    markup = world.channel.post("DOM.getOuterHTML", objectId=document, includeShadowDOM=True)
+    found = {
+        (listener["backendNodeId"], _KINDS[listener["type"]])
+        for listener in (await listening.wait())["listeners"]
+        if listener["type"] in _KINDS and "backendNodeId" in listener
+    }
+    # The whole tree takes long to describe, and few pages have a closed root at all.
+    if _CLOSED_ROOT in (await markup.wait())["outerHTML"]:
+        found.update([(root, "root") for root in await _closed_roots(world)])
+    kinds: defaultdict[int, list[str]] = defaultdict(list)
+    for node, kind in found - world.revealed:
+        kinds[node].append(kind)
+    nodes = list(kinds)
+    for start in range(0, len(nodes), _BATCH):
+        batch = nodes[start : start + _BATCH]
+        resolved = zip(batch, await world.resolve(batch), strict=True)
+        handles = {node: handle for node, handle in resolved if handle}
+        await world.call("noteNodes", [kinds[node] for node in handles], *handles.values())
+        world.release()
+    world.revealed = found
+
+
+async def _closed_roots(world: World) -> list[int]:
+    """Chromium cannot send a tree that is nested deeply, so it is asked for in layers."""
+    roots: list[int] = []
+    places: list[Json] = [{"objectId": world.document.object_id}]
+    while places:
+        asked = [world.channel.post("DOM.describeNode", depth=60, pierce=True, **p) for p in places]
+        nodes = [(await pending.wait())["node"] for pending in asked]
+        places = []
+        while nodes:
+            node = nodes.pop()
+            if node.get("shadowRootType") == "closed":
+                roots.append(node["backendNodeId"])
+            if node.get("childNodeCount") and "children" not in node:
+                places.append({"backendNodeId": node["backendNodeId"]})
+            elif node.get("shadowRootType") != "user-agent":
+                nodes += [*node.get("children", ()), *node.get("shadowRoots", ())]
+    return roots

@@ -1,0 +1,121 @@
+"""The two ways to reach a browser: its debugging pipe, and a WebSocket."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+
+import httpx
+import trio
+from trio_websocket import (
+    ConnectionClosed,
+    HandshakeError,
+    WebSocketConnection,
+    wrap_client_stream,
+)
+
+from plait.engines.net.dial import Resolver, dial, lookup
+from plait.protocol.errors import ProviderError
+
+_MAX_MESSAGE_BYTES = 256 * 1024 * 1024
+_READ_BYTES = 256 * 1024
+_PING_EVERY = 15.0
+_PONG_WITHIN = 30.0
+
+
+class PipeLink:
+    """Messages end in a zero byte."""
+
+    def __init__(self, stream: trio.abc.Stream) -> None:
+        self._stream = stream
+        self._partial: list[bytes] = []
+
+    async def send(self, messages: Sequence[bytes]) -> None:
+        await self._stream.send_all(b"\0".join([*messages, b""]))
+
+    async def receive(self) -> Sequence[bytes]:
+        while data := bytes(await self._stream.receive_some(_READ_BYTES)):
+            self._partial.append(data)
+            if b"\0" in data:
+                *messages, rest = b"".join(self._partial).split(b"\0")
+                self._partial = [rest]
+                return messages
+        raise trio.BrokenResourceError
+
+
+class SocketLink:
+    def __init__(self, socket: WebSocketConnection) -> None:
+        self._socket = socket
+
+    async def send(self, messages: Sequence[bytes]) -> None:
+        try:
+            for message in messages:
+                await self._socket.send_message(message.decode())
+        except ConnectionClosed:
+            raise trio.BrokenResourceError from None
+
+    async def receive(self) -> Sequence[bytes | str]:
+        try:
+            return [await self._socket.get_message()]
+        except ConnectionClosed:
+            raise trio.BrokenResourceError from None
+
+
+@asynccontextmanager
+async def open_socket(url: str, resolver: Resolver) -> AsyncIterator[SocketLink]:
+    """The URL is the operator's and may hold a token: it is neither guarded nor repeated."""
+    address = httpx.URL(url)
+    stream = await _connect(address, resolver)
+    try:
+        async with trio.open_nursery() as nursery:
+            try:
+                socket = await wrap_client_stream(
+                    nursery,
+                    stream,
+                    address.netloc.decode(),
+                    address.raw_path.decode(),
+                    message_queue_size=64,
+                    max_message_size=_MAX_MESSAGE_BYTES,
+                    receive_buffer_size=_READ_BYTES,
+                )
+            except HandshakeError:
+                raise ProviderError("The browser's address refused the WebSocket.") from None
+            nursery.start_soon(_keep_alive, socket, stream)
+            yield SocketLink(socket)
+            nursery.cancel_scope.cancel()
+    finally:
+        await trio.aclose_forcefully(stream)
+
+
+async def _connect(
+    address: httpx.URL, resolver: Resolver
+) -> trio.SocketStream | trio.SSLStream[trio.SocketStream]:
+    secure = address.scheme == "wss"
+    host = address.raw_host.decode()
+    context = await trio.to_thread.run_sync(httpx.create_ssl_context) if secure else None
+    if not (addresses := await lookup(resolver, host)):
+        raise ProviderError("The browser's address does not resolve.")
+    try:
+        stream = await dial(addresses, address.port or (443 if secure else 80))
+    except httpx.ConnectError as error:
+        raise ProviderError(f"The browser does not answer: {error}.") from None
+    if context is None:
+        return stream
+    secured = trio.SSLStream(stream, context, server_hostname=host, https_compatible=True)
+    try:
+        await secured.do_handshake()
+    except BaseException as error:
+        stream.socket.close()
+        if isinstance(error, trio.BrokenResourceError):
+            raise ProviderError("TLS to the browser's address failed.") from None
+        raise
+    return secured
+
+
+async def _keep_alive(socket: WebSocketConnection, stream: trio.abc.Stream) -> None:
+    """Keeps gateways from dropping an idle connection, and ends one that died in silence."""
+    try:
+        while True:
+            await trio.sleep(_PING_EVERY)
+            with trio.fail_after(_PONG_WITHIN):
+                await socket.ping()
+    except (ConnectionClosed, trio.TooSlowError):
+        await trio.aclose_forcefully(stream)

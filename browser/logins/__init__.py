@@ -1,0 +1,1 @@
+"""Saved logins: a site's cookies and local storage, for one account."""

@@ -1,0 +1,44 @@
+"""Where a browser may go."""
+
+from collections.abc import Iterable
+
+from plait.browser.errors import Blocked, Refused
+from plait.engines.net.dial import Resolver, lookup
+from plait.protocol.addresses import Guard
+from plait.protocol.config import Config
+from plait.protocol.errors import BlockedURL, ConfigError, InvalidURL
+from plait.protocol.urls import Target, parse_domain, parse_target, within
+
+
+def domains(setting: str, names: Iterable[str]) -> tuple[str, ...]:
+    parsed = [parse_domain(name) for name in names]
+    if not all(parsed):
+        raise ConfigError(f"{setting} takes domains without a path, like example.com.")
+    return tuple(filter(None, parsed))
+
+
+class Policy:
+    def __init__(self, config: Config, resolver: Resolver) -> None:
+        allowed = config.browser.allowed_domains
+        self.guard = Guard.allowing(config.network.allow)
+        self.resolver = resolver
+        self.domains = None if allowed is None else domains("browser.allowed_domains", allowed)
+
+    def destination(self, url: str) -> Target:
+        """Check a URL that is about to be opened, as far as that needs no DNS."""
+        try:
+            target = parse_target(url)
+        except InvalidURL:
+            raise Refused(
+                "Only whole http:// and https:// URLs can be opened, like https://example.com/."
+            ) from None
+        if self.domains is not None and not any(within(target.host, d) for d in self.domains):
+            raise Blocked(f"{target.host} is not in browser.allowed_domains.")
+        return target
+
+    async def check_address(self, host: str) -> None:
+        """For connections that someone else makes, so that the address cannot be pinned."""
+        try:
+            self.guard.check_unpinned(host, await lookup(self.resolver, host))
+        except BlockedURL as refusal:
+            raise Blocked(refusal.message) from None

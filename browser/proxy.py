@@ -1,0 +1,139 @@
+"""The SOCKS5 proxy that every connection of a local browser goes through.
+
+It resolves each name itself and dials only the addresses that it checked. That covers what request
+interception cannot see: WebSockets, and a name that changes its address after the check.
+"""
+
+from collections import OrderedDict
+from contextlib import suppress
+from ipaddress import ip_address
+
+import h11
+import httpx
+import trio
+
+from plait.browser.errors import Blocked, Refused
+from plait.browser.policy import Policy
+from plait.engines.net.connection import Connection
+from plait.engines.net.dial import dial, lookup
+from plait.engines.net.proxies import Endpoint, EnvironmentProxies, Proxy
+from plait.protocol.errors import BlockedURL
+
+PROBE_SUFFIX = ".plait.invalid"
+"""Names that are never looked up. Asking for one shows that a browser reaches this proxy."""
+
+_NO_LOGIN = b"\x05\x00"
+_CONNECTED = b"\x05\x00\x00\x01" + bytes(6)
+_NOT_ALLOWED = b"\x05\x02\x00\x01" + bytes(6)
+_CONNECT_SECONDS = 25.0
+_FAILURES_KEPT = 512
+_BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError, OSError, h11.ProtocolError)
+
+
+class GuardProxy:
+    def __init__(self, policy: Policy) -> None:
+        self.url = ""
+        self._policy = policy
+        self._upstream = EnvironmentProxies()
+        self._failures: OrderedDict[tuple[str, int], Refused] = OrderedDict()
+
+    def failure(self, url: str) -> Refused | None:
+        """Why the last connection to a URL's host failed. SOCKS cannot tell the browser."""
+        try:
+            address = httpx.URL(url)
+        except httpx.InvalidURL:
+            return None
+        port = address.port or (443 if address.scheme in ("https", "wss") else 80)
+        return self._failures.get((address.raw_host.decode(), port))
+
+    async def run(self, task_status: trio.TaskStatus[None]) -> None:
+        [listener] = await trio.open_tcp_listeners(0, host="127.0.0.1")
+        self.url = f"socks5://127.0.0.1:{listener.socket.getsockname()[1]}"
+        async with listener:
+            task_status.started()
+            await trio.serve_listeners(self._serve, [listener])
+
+    async def _serve(self, browser: trio.SocketStream) -> None:
+        with suppress(*_BROKEN, ValueError, trio.TooSlowError):
+            with trio.fail_after(_CONNECT_SECONDS):
+                place = await _read_request(browser)
+            try:
+                site = await self._connect(*place)
+            except Refused as failure:
+                self._failures[place] = failure.with_traceback(None)
+                if len(self._failures) > _FAILURES_KEPT:
+                    self._failures.popitem(last=False)
+                await browser.send_all(_NOT_ALLOWED)
+                return
+            try:
+                await browser.send_all(_CONNECTED)
+                async with trio.open_nursery() as nursery:
+                    nursery.start_soon(_copy, browser, site.stream, nursery.cancel_scope)
+                    nursery.start_soon(_copy, site.stream, browser, nursery.cancel_scope)
+            finally:
+                site.close()
+
+    async def _connect(self, host: str, port: int) -> Connection:
+        if host.endswith(PROBE_SUFFIX):
+            raise Refused(f"{host} does not resolve.")
+        origin = Endpoint("http" if port == 80 else "https", host, port)
+        try:
+            with trio.fail_after(_CONNECT_SECONDS):
+                if upstream := self._upstream.choose(origin):
+                    await self._policy.check_address(host)
+                    return await self._tunnel(upstream, origin)
+                if not (addresses := await lookup(self._policy.resolver, host)):
+                    raise Refused(f"{host} does not resolve.")
+                return Connection(await dial(self._policy.guard.pin(host, addresses), port))
+        except BlockedURL as refusal:
+            raise Blocked(refusal.message) from None
+        except httpx.TransportError as error:
+            raise Refused(f"{host}: {error}.") from None
+        except trio.TooSlowError:
+            raise Refused(f"{host} does not answer.") from None
+
+    async def _tunnel(self, upstream: Proxy, origin: Endpoint) -> Connection:
+        hop = upstream.endpoint
+        if not (addresses := await lookup(self._policy.resolver, hop.host)):
+            raise Refused(f"The proxy {hop.host} does not resolve.")
+        connection = Connection(await dial(addresses, hop.port))
+        try:
+            if hop.scheme == "https":
+                context = await trio.to_thread.run_sync(httpx.create_ssl_context)
+                await connection.start_tls(context, hop.host)
+            await upstream.tunnel(connection, origin)
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+
+async def _read_request(stream: trio.SocketStream) -> tuple[str, int]:
+    """Chromium sends every host as a name, IP addresses too."""
+
+    async def read(size: int) -> bytes:
+        data = b""
+        while len(data) < size:
+            if not (part := await stream.receive_some(size - len(data))):
+                raise trio.BrokenResourceError
+            data += part
+        return data
+
+    version, methods = await read(2)
+    if version != 5:
+        raise ValueError("not SOCKS5")
+    await read(methods)
+    await stream.send_all(_NO_LOGIN)
+    _, command, _, kind, length = await read(5)
+    if (command, kind) != (1, 3):
+        raise ValueError("not a connection to a name")
+    place = await read(length + 2)
+    host = place[:-2].decode("ascii").strip("[]")
+    return str(ip_address(host)) if ":" in host else host, int.from_bytes(place[-2:])
+
+
+async def _copy(source: trio.abc.Stream, sink: trio.abc.Stream, both: trio.CancelScope) -> None:
+    with suppress(*_BROKEN):
+        async for data in source:
+            await sink.send_all(data)
+    both.cancel()

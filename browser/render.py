@@ -1,0 +1,92 @@
+"""Load one page, let its scripts build it, and hand over the HTML."""
+
+from contextlib import suppress
+
+import trio
+
+from plait.browser.context import Context
+from plait.browser.errors import Gone, Refused
+from plait.browser.hidden import reveal
+from plait.browser.snapshot import looking
+from plait.browser.tab import Tab
+from plait.browser.watchdog import watch
+from plait.browser.world import World
+from plait.protocol.jobs import Received
+from plait.protocol.urls import Target
+
+_UNREAD = "png jpg jpeg gif webp avif woff woff2 ttf otf mp4 webm mp3"
+_QUIET_MS = 300
+# A page with less text than this is taken to be still starting, and is given longer.
+_SHELL_CHARS = 200
+_SHELL_SECONDS = 3.0
+# A page with text gets this long to fall quiet. Some never do.
+_BUSY_SECONDS = 5.0
+
+
+async def render(context: Context, target: Target, deadline: float) -> Received:
+    """Near the deadline, the page is taken as far as it has got."""
+    tab = context.current
+    assert tab
+    context.on_dialog = lambda asking: asking.channel.post(
+        "Page.handleJavaScriptDialog", accept=False
+    )
+    tab.channel.post("Network.setBlockedURLs", urls=[f"*.{end}" for end in _UNREAD.split()])
+    context.gate.authorize(tab.channel, target)
+    outcome: Received | Refused
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(watch, tab)
+        try:
+            outcome = await _render(tab, target, deadline)
+        except Refused as refusal:
+            outcome = refusal
+        nursery.cancel_scope.cancel()
+    if isinstance(outcome, Refused):
+        raise outcome
+    return outcome
+
+
+async def _render(tab: Tab, target: Target, deadline: float) -> Received:
+    spare = min(2.0, (deadline - trio.current_time()) / 4)
+    with trio.move_on_at(deadline - spare):
+        await tab.navigate(target.url)
+        await _fall_quiet(tab)
+    if not tab.url.startswith("http"):
+        if tab.loading.request:
+            await trio.sleep_forever()  # Nothing has come: the caller's deadline says so.
+        raise Refused("The address is a file, not a page.")
+    tab.acted_at = 0
+
+    async def look(world: World) -> str:
+        if "html" not in (await world.call("about"))["type"]:
+            raise Refused("The address is a file, not a page.")
+        await reveal(world)
+        return str(await world.call("html", True))
+
+    html = await looking(tab, look)
+    visited = [request.url for request in tab.logs.requests if request.top]
+    return Received(
+        html.encode(),
+        url=tab.url,
+        status=tab.loading.status,
+        content_type="text/html; charset=utf-8",
+        redirects=tuple(visited[:-1]),
+    )
+
+
+async def _fall_quiet(tab: Tab) -> None:
+    started = trio.current_time()
+    while True:
+        ends = tab.loading.ends
+        with suppress(Gone):
+            world = await tab.world()
+            changed = await world.call("mutation", _QUIET_MS, True)
+            busy = changed or tab.logs.awaits_content(0, trio.current_time())
+            waited = trio.current_time() - started
+            if await world.call("textLength") < _SHELL_CHARS:
+                enough = not busy and waited > _SHELL_SECONDS
+            else:
+                enough = not busy or waited > _BUSY_SECONDS
+            if enough and not (tab.loading.announced or tab.loading.request):
+                return
+            await world.call("nextFrame")
+        await tab.settle(ends)

@@ -1,0 +1,61 @@
+"""What all the browser sessions of one client share."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from math import inf
+from typing import Protocol, TypeVar
+
+from plait.browser.policy import Policy
+from plait.browser.secrets import Secrets
+from plait.engines.net.exchange import Reply
+from plait.engines.net.transport import Progress
+from plait.engines.wire import Wire
+from plait.protocol.addresses import Guard
+from plait.protocol.budget import Budget
+from plait.protocol.config import Config
+from plait.protocol.requests import Search
+from plait.protocol.results import SearchResult
+
+T = TypeVar("T")
+
+
+class Worker(Protocol):
+    def __call__(self, work: Callable[[], T], /) -> Awaitable[T]: ...
+
+
+class Services:
+    def __init__(
+        self,
+        config: Config,
+        wire: Wire,
+        search: Callable[[Search], Awaitable[SearchResult]],
+        offload: Worker,
+    ) -> None:
+        self.config = config
+        self.settings = config.browser
+        self.wire = wire
+        self.search = search
+        self.offload = offload
+        self.policy = Policy(config, wire.resolver)
+        self.secrets = Secrets(config.browser.secrets)
+
+    async def send(
+        self,
+        method: str,
+        url: str,
+        headers: Mapping[str, str],
+        body: bytes | None = None,
+        *,
+        max_bytes: int = 5_000_000,
+        guard: Guard | None = None,
+    ) -> Reply:
+        """One request of plait's own. Raises `Failure`, `BlockedURL` or `TooLarge`."""
+        return await self.wire.send(
+            method,
+            url,
+            headers=headers,
+            body=body,
+            budget=Budget(1, inf),
+            progress=Progress(),
+            max_bytes=max_bytes,
+            guard=guard,
+        )

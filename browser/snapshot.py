@@ -1,0 +1,139 @@
+"""Read a tab, frames and all, into lines; and number the elements that callers are shown."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import TypeVar
+
+import trio
+from msgspec import Struct
+
+from plait.browser.errors import Gone, Refused
+from plait.browser.hidden import reveal
+from plait.browser.tab import Tab
+from plait.browser.world import Element, World
+
+T = TypeVar("T")
+Box = tuple[float, float, float, float]
+
+_MAX_FRAME_DEPTH = 6
+_FRAME_SECONDS = 15.0
+_ATTEMPTS = 4
+
+
+class Line(Struct, gc=False):
+    text: str
+    distance: int
+    """From the screen, in pixels."""
+    world: World | None = None
+    key: int = 0
+    box: Box | None = None
+    """The part of a control that is on the screen."""
+
+
+class Snapshot(Struct, frozen=True):
+    lines: list[Line]
+    title: str
+    above: int
+    below: int
+    height: int
+
+
+class Indexes:
+    """An index is never used twice in a session, so an old one cannot mean something new."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[tuple[World, int], int] = {}
+        self._elements: dict[int, tuple[Tab, Element]] = {}
+        self.last = 0
+
+    def number(self, tab: Tab, world: World, key: int) -> int:
+        if (index := self._numbers.get((world, key))) is None:
+            self.last = index = self._numbers[world, key] = self.last + 1
+            self._elements[index] = (tab, Element(world, key))
+        return index
+
+    def element(self, tab: Tab, index: int) -> Element:
+        if not 0 < index <= self.last:
+            raise Refused(f"There is no element [{index}]. Get a selector map first.")
+        home, element = self._elements.get(index, (None, None))
+        if not home or not element or not element.world.alive:
+            raise Refused(f"Element [{index}] was on a page that is gone. Get a new selector map.")
+        if home is not tab:
+            raise Refused(f"Element [{index}] is in tab [{home.name}]. Switch to that tab first.")
+        return element
+
+    def prune(self) -> None:
+        for (world, key), index in list(self._numbers.items()):
+            if not world.alive:
+                del self._numbers[world, key], self._elements[index]
+
+
+async def looking(tab: Tab, look: Callable[[World], Awaitable[T]]) -> T:
+    """Read the top document. If a navigation takes it away meanwhile, read its successor."""
+    for _ in range(_ATTEMPTS):
+        await tab.catch_up()
+        try:
+            return await look(await tab.world())
+        except Gone:
+            if tab.channel.closed:
+                raise
+    raise Refused("The page keeps navigating, so it cannot be read.")
+
+
+async def take_snapshot(tab: Tab, links: bool = False) -> Snapshot:
+    return await looking(tab, lambda world: _read(tab, world, links, 0))
+
+
+async def all_worlds(tab: Tab, world: World, depth: int = 0) -> list[World]:
+    """A document and its visible frames, each of them revealed."""
+    await reveal(world)
+    worlds = [world]
+    for key in await world.call("frames") if depth < _MAX_FRAME_DEPTH else ():
+        with suppress(Refused):
+            worlds += await all_worlds(tab, await tab.frame_world(Element(world, key)), depth + 1)
+    return worlds
+
+
+async def _read(tab: Tab, world: World, links: bool, depth: int) -> Snapshot:
+    await reveal(world)
+    page = await world.call("snapshot", links)
+    lines: list[Line] = []
+    frames: dict[int, list[Line]] = {}
+
+    async def read_frame(place: int, frame: Line) -> None:
+        frames[place] = [Line(f"({frame.text}: it could not be read)", frame.distance)]
+        with suppress(Refused), trio.move_on_after(_FRAME_SECONDS):
+            inner = await tab.frame_world(Element(world, frame.key))
+            frames[place] = _framed(frame, (await _read(tab, inner, links, depth + 1)).lines)
+
+    async with trio.open_nursery() as nursery:
+        for row in page["rows"]:
+            if len(row) == 2:
+                lines.append(Line(*row))
+                continue
+            text, distance, key, is_frame, box = row
+            line = Line(text, distance, world, key, box)
+            if is_frame:
+                frames[len(lines)] = []
+                if depth < _MAX_FRAME_DEPTH:
+                    nursery.start_soon(read_frame, len(lines), line)
+            lines.append(line)
+    for place in sorted(frames, reverse=True):
+        lines[place : place + 1] = frames[place]
+    return Snapshot(lines, page["title"], page["above"], page["below"], page["height"])
+
+
+def _framed(frame: Line, lines: list[Line]) -> list[Line]:
+    """A frame's lines as its parent sees them."""
+    assert frame.box
+    left, top, _, _ = frame.box
+    for line in lines:
+        line.distance += frame.distance
+        if line.world and frame.text.endswith(" covered") and not line.text.endswith(" covered"):
+            line.text += " covered"
+        if line.box:
+            x0, y0, x1, y1 = line.box
+            line.box = None if frame.distance else (x0 + left, y0 + top, x1 + left, y1 + top)
+    if not lines:
+        return []
+    return [Line(f"({frame.text})", frame.distance), *lines, Line("(end of frame)", frame.distance)]

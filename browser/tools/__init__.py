@@ -1,0 +1,49 @@
+"""Every browser tool, by name."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from plait.browser.errors import Refused
+from plait.browser.tool import Tool
+from plait.browser.tools import content, control, interaction, logins, navigation, tabs, viewing
+from plait.protocol.errors import InvalidRequest
+from plait.protocol.validation import convert, suggest
+
+__all__ = ["TOOLS", "ToolSpec", "checked_call"]
+
+
+class ToolSpec(NamedTuple):
+    description: str
+    arguments: type[Struct]
+
+
+_TOOLS = {
+    value.name: value
+    for module in (navigation, viewing, interaction, tabs, content, logins, control)
+    for value in vars(module).values()
+    if isinstance(value, Tool)
+}
+
+TOOLS = {name: ToolSpec(tool.description, tool.arguments) for name, tool in _TOOLS.items()}
+
+
+def checked_call(name: str, arguments: Mapping[str, object]) -> tuple[Tool, dict[str, Any]]:
+    """Models often send null for what they leave out, and numbers as text: both are taken."""
+    if not isinstance(name, str) or name not in _TOOLS:
+        raise Refused(f'There is no tool "{str(name)[:60]}". {suggest(str(name), _TOOLS)}')
+    tool = _TOOLS[name]
+    given = {key: value for key, value in arguments.items() if value is not None}
+    try:
+        try:
+            checked = msgspec.convert(given, tool.arguments, strict=False)
+        except msgspec.ValidationError:
+            checked = convert(given, tool.arguments, InvalidRequest)  # It explains the mistake.
+        msgspec.json.encode(checked)
+    except InvalidRequest as mistake:
+        raise Refused(f"{name}: {mistake}") from None
+    except UnicodeError:
+        raise Refused("An argument is not valid Unicode text.") from None
+    return tool, msgspec.structs.asdict(checked)

@@ -1,0 +1,189 @@
+"""Reading what a page says, and keeping files."""
+
+import mimetypes
+import re
+from base64 import b64decode
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import trio
+from msgspec import Meta
+
+from plait.browser import model
+from plait.browser.downloads import file_name
+from plait.browser.errors import Refused
+from plait.browser.hidden import reveal
+from plait.browser.reading import Source, read_source, without_links, without_redirectors
+from plait.browser.session import Session
+from plait.browser.snapshot import all_worlds, looking
+from plait.browser.tool import Chars, Offset, Url, Words, tool
+from plait.browser.tools.navigation import open_page
+from plait.browser.transfer import download, read_url
+from plait.browser.world import World
+from plait.protocol.browser import ToolResult
+from plait.protocol.urls import without_password
+
+SaveName = Annotated[str, Meta(max_length=1_000, description="A file name, with no folder.")]
+
+_PDF = "application/pdf"
+_WEB_URL = re.compile(r"https?://", re.IGNORECASE)
+
+
+@tool(slow=True)
+async def extract_content(
+    session: Session,
+    query: Annotated[Words, Meta(description="What to find on the page.")],
+    extract_links: bool = False,
+    max_chars: Chars = 20_000,
+) -> ToolResult:
+    """Get what the current page or PDF says about something."""
+    return await _answer(session, await _current(session), query, extract_links, max_chars, None)
+
+
+@tool(slow=True)
+async def read_long_content(
+    session: Session,
+    goal: Annotated[str, Meta(max_length=2_000, description="Empty reads it in order.")] = "",
+    source: Annotated[str, Meta(description='"page", a URL, or a downloaded file.')] = "page",
+    offset: Offset | None = None,
+    max_chars: Chars = 20_000,
+) -> ToolResult:
+    """Read the parts of a long page, PDF or file that serve a goal."""
+    if _WEB_URL.match(source):
+        action = session.act()
+        await open_page(session, source)
+        await action.finish(None)
+        if action.tab.loading.became_download or session.context.downloading:
+            found = await _from_file(session, await _downloaded(session))
+        else:
+            found = await _current(session)
+    elif source in ("page", ""):
+        found = await _current(session)
+    else:
+        found = await _from_file(session, session.files.readable(source))
+    return await _answer(session, found, goal.strip(), True, max_chars, offset)
+
+
+async def _downloaded(session: Session) -> Path:
+    downloads = session.context.downloads
+    assert downloads
+    await session.context.until(lambda: not downloads.active, float("inf"))
+    if not downloads.finished:
+        raise Refused("The address is a file, and downloading it failed.")
+    return downloads.finished[-1]
+
+
+async def _from_file(session: Session, path: Path) -> Source:
+    limit = session.settings.max_download_bytes
+    if (await trio.Path(path).stat()).st_size > limit:
+        raise Refused(f"The file is larger than {limit:,} bytes (browser.max_download_bytes).")
+    kind = "text/markdown" if path.suffix.lower() == ".md" else mimetypes.guess_type(path)[0]
+    return Source(path.as_uri(), [await trio.Path(path).read_bytes()], kind)
+
+
+async def _current(session: Session) -> Source:
+    tab = session.tab
+
+    async def look(top: World) -> Source:
+        about = await top.call("about")
+        url = without_password(about["url"])
+        if about["type"] == _PDF:
+            data = await read_url(session.context, top, about["url"])
+            name = file_name("", url).removesuffix(".pdf") or "document"
+            return Source(url, [data], _PDF, saved=session.files.save(f"{name}.pdf", data))
+        pages = [await world.call("html", True) for world in await all_worlds(tab, top)]
+        masked = session.services.secrets.mask(pages)
+        return Source(url, [page.encode() for page in masked], "text/html; charset=utf-8")
+
+    return await looking(tab, look)
+
+
+async def _answer(
+    session: Session, source: Source, goal: str, links: bool, max_chars: int, offset: int | None
+) -> ToolResult:
+    llm, services = session.settings.llm, session.services
+    asking = llm is not None and bool(goal) and offset is None
+
+    async def excerpt(chars: int) -> tuple[str, int | None, str]:
+        work = partial(read_source, source, goal, chars, offset, services.secrets.mask)
+        text, onward, title = await services.offload(work)
+        return without_redirectors(text) if links else without_links(text), onward, title
+
+    text, onward, title = await excerpt(llm.max_chars if llm and asking else max_chars)
+    if not text.strip():
+        raise Refused("There is no text to read.")
+    reader = "plait"
+    if llm and asking:
+        try:
+            answer = await model.ask(services, llm, goal, text)
+            text, onward, reader = without_redirectors(answer)[:max_chars], None, llm.model
+        except Refused as failure:
+            session.notify(f"{failure} These are plait's own passages instead.")
+            text, onward, title = await excerpt(max_chars)
+    if onward is not None:
+        text += f"\n\n(There is more: call browser_read_long_content with offset={onward}.)"
+    return ToolResult(
+        output=text,
+        long_term_memory=f'Read "{title or source.url}"' + (f" for: {goal}" if goal else "."),
+        include_output_only_once=True,
+        metadata={"title": title, "reader": reader, "next_offset": onward}
+        | ({"downloads": [str(source.saved)]} if source.saved else {}),
+    )
+
+
+@tool(verbatim=True)
+async def get_page_html(
+    session: Session, offset: Offset = 0, max_chars: Chars = 100_000
+) -> ToolResult:
+    """The page's HTML as it is now, with shadow roots written out."""
+
+    async def look(world: World) -> str:
+        await reveal(world)
+        return str(await world.call("html", False))
+
+    html = session.services.secrets.mask(await looking(session.tab, look))
+    if offset > len(html):
+        raise Refused(f"The HTML has only {len(html):,} characters.")
+    end = offset + max_chars
+    more = f"\n<!-- There is more: ask again with offset={end}. -->" if end < len(html) else ""
+    return ToolResult(
+        output=html[offset:end] + more,
+        long_term_memory=f"Read the page's HTML, which has {len(html):,} characters.",
+        include_output_only_once=True,
+        metadata={"length": len(html), "next_offset": end if more else None},
+    )
+
+
+@tool(slow=True, needs_page=False)
+async def download_direct_url(
+    session: Session, url: Url, save_name: SaveName | None = None
+) -> ToolResult:
+    """Download a file with the session's cookies."""
+    final, reply = await download(session.context, url)
+    name = save_name or file_name(reply.headers.get("content-disposition", ""), final)
+    return await _saved(session, name, reply.body)
+
+
+@tool(slow=True)
+async def save_as_pdf(
+    session: Session, save_name: SaveName | None = None, landscape: bool = False
+) -> ToolResult:
+    """Print the page to a PDF file."""
+    about = await looking(session.tab, lambda world: world.call("about"))
+    if about["type"] == _PDF:
+        data = await read_url(session.context, await session.tab.world(), about["url"])
+    else:
+        printed = await session.tab.channel.call(
+            "Page.printToPDF", landscape=landscape, printBackground=True
+        )
+        data = b64decode(printed["data"])
+    name = save_name or session.services.secrets.mask(about["title"]).replace("/", " ") or "page"
+    return await _saved(session, f"{name.removesuffix('.pdf')}.pdf", data)
+
+
+async def _saved(session: Session, name: str, data: bytes) -> ToolResult:
+    path = await trio.to_thread.run_sync(session.files.save, name, data)
+    return ToolResult(
+        output=f"Saved {path} ({len(data):,} bytes).", metadata={"downloads": [str(path)]}
+    )

@@ -1,0 +1,130 @@
+"""Going places."""
+
+import re
+from typing import Annotated
+from urllib.parse import quote_plus
+
+from msgspec import Meta
+
+from plait.browser.errors import Refused
+from plait.browser.session import Session
+from plait.browser.tab import Tab
+from plait.browser.tool import Url, Words, tool
+from plait.protocol.browser import ToolResult
+from plait.protocol.requests import checked_search
+from plait.protocol.urls import without_password
+from plait.protocol.validation import suggest
+
+_SEARCH_PAGES = {
+    "bing": "https://www.bing.com/search?q={query}",
+    "duckduckgo": "https://duckduckgo.com/?q={query}",
+    "google": "https://www.google.com/search?q={query}",
+}
+_BARE_HOST = re.compile(r"([\w-]+\.)+[^\W\d_]{2,}(:\d+)?([/?#]\S*)?")
+
+
+async def open_page(session: Session, url: str) -> None:
+    url = url.strip()
+    await session.tab.navigate(f"https://{url}" if _BARE_HOST.fullmatch(url) else url)
+
+
+async def whereabouts(session: Session, verb: str) -> ToolResult:
+    tab = session.tab
+    session.indexes.prune()
+    title = (await session.context.titles()).get(tab.target_id, "")[:200]
+    status = tab.loading.status
+    problem = f" The server answered HTTP {status}." if status and status >= 400 else ""
+    return ToolResult(
+        output=f'{verb} {without_password(tab.url)[:500]} "{title}".{problem}',
+        metadata={"title": title, "status": status},
+    )
+
+
+@tool(needs_page=False)
+async def navigate_to_url(session: Session, url: Url, new_tab: bool = False) -> ToolResult:
+    """Open a URL, and wait for it to load."""
+    context, previous = session.context, session.tab
+    if new_tab:
+        context.current = await context.new_tab()
+    action = session.act()
+    try:
+        await open_page(session, url)
+    except Refused:
+        if new_tab:
+            context.current = previous
+            await context.close_tab(action.tab)
+        raise
+    if action.tab.loading.became_download or context.downloading:
+        await action.finish(None)
+        if action.tab.loading.became_download or not action.tab.url.startswith("http"):
+            return ToolResult(output="The address is a file to download.")
+    return await whereabouts(session, "Opened")
+
+
+@tool(needs_page=False)
+async def search_web(
+    session: Session,
+    query: Words,
+    engine: Annotated[
+        str,
+        Meta(description="plait lists fused results; bing, duckduckgo or google opens its page."),
+    ] = "plait",
+) -> ToolResult:
+    """Search the web."""
+    pages = _SEARCH_PAGES | session.settings.search_pages
+    name = engine if engine in pages else engine.lower()
+    if name in pages:
+        await open_page(session, pages[name].replace("{query}", quote_plus(query)))
+        return await whereabouts(session, "Opened the results at")
+    if name != "plait":
+        raise Refused(f'There is no engine "{engine[:40]}". {suggest(name, [*pages, "plait"])}')
+    hits = (await session.services.search(checked_search(query=query))).hits
+    entries = [
+        f"{rank}. {hit.title}\n   {hit.url}\n   {hit.snippet[:300]}".rstrip()
+        for rank, hit in enumerate(hits, 1)
+    ]
+    return ToolResult(
+        output="\n".join(entries) or "No results.",
+        long_term_memory=f'Searched for "{query}": {len(hits)} results.',
+        metadata={"results": [{"title": hit.title, "url": hit.url} for hit in hits]},
+    )
+
+
+@tool(acts=True)
+async def go_back(session: Session) -> ToolResult:
+    """Go back to the previous page."""
+    await _travel(session.tab, -1)
+    return await whereabouts(session, "Went back to")
+
+
+@tool(acts=True)
+async def go_forward(session: Session) -> ToolResult:
+    """Go forward, after going back."""
+    await _travel(session.tab, 1)
+    return await whereabouts(session, "Went forward to")
+
+
+@tool()
+async def reload(session: Session) -> ToolResult:
+    """Load the page again."""
+    await reload_tab(session.tab)
+    return await whereabouts(session, "Reloaded")
+
+
+async def reload_tab(tab: Tab) -> None:
+    await tab.leave()
+    ends = tab.loading.ends
+    tab.channel.post("Page.reload")
+    await tab.arrive(ends)
+
+
+async def _travel(tab: Tab, step: int) -> None:
+    await tab.leave()
+    history = await tab.channel.call("Page.getNavigationHistory")
+    entries, place = history["entries"], history["currentIndex"] + step
+    # The empty page that a tab starts on is not somewhere that the caller has been.
+    if not 0 <= place < len(entries) or (place == 0 and entries[0]["url"] == "about:blank"):
+        raise Refused(f"There is no page to go {'back' if step < 0 else 'forward'} to.")
+    ends = tab.loading.ends
+    await tab.channel.call("Page.navigateToHistoryEntry", entryId=entries[place]["id"])
+    await tab.arrive(ends)

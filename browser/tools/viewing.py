@@ -1,0 +1,178 @@
+"""Looking at the page, and moving about in it."""
+
+from base64 import b64decode, b64encode
+from functools import partial
+from typing import Annotated
+
+from msgspec import Meta
+from msgspec.structs import replace
+
+from plait.browser import selector_map
+from plait.browser.errors import Refused
+from plait.browser.session import Session
+from plait.browser.snapshot import Box, Line, all_worlds, looking, take_snapshot
+from plait.browser.tab import Tab
+from plait.browser.tool import Index, Words, tool
+from plait.browser.world import World
+from plait.protocol.browser import ToolResult
+from plait.protocol.urls import without_password
+
+Page = Annotated[int, Meta(ge=1, description="Page 1 is nearest the screen.")]
+Query = Annotated[str, Meta(max_length=200, description="Only the lines with these words.")]
+MapChars = Annotated[int, Meta(ge=1_000, le=5_000_000)]
+
+_MAX_PAGES = 10
+_MAX_SHOT_PIXELS = 16_000
+# Kept free for the last line, and for notes.
+_FOOTER_CHARS = 220
+
+
+@tool()
+async def get_selector_map(
+    session: Session,
+    query: Query | None = None,
+    page: Page = 1,
+    max_chars: MapChars | None = None,
+    links: Annotated[bool, Meta(description="Show where links lead.")] = False,
+) -> ToolResult:
+    """Read the page as text, with a line and an index for each control."""
+    return (await _observe(session, query, page, max_chars, links))[0]
+
+
+@tool()
+async def get_visual_selector_map(
+    session: Session, max_chars: MapChars | None = None
+) -> ToolResult:
+    """The selector map, and a screenshot with the controls' numbers drawn on it."""
+    from plait.browser.annotate import annotate
+
+    result, boxes, height = await _observe(session, None, 1, max_chars, False)
+    png = b64decode(await _capture(session.tab, full_page=False))
+    marked = await session.services.offload(partial(annotate, png, boxes, height))
+    return replace(result, images=[b64encode(marked).decode()])
+
+
+async def _observe(
+    session: Session, query: str | None, page: int, max_chars: int | None, links: bool
+) -> tuple[ToolResult, dict[int, Box], int]:
+    tab, mask = session.tab, session.services.secrets.mask
+    snapshot = await take_snapshot(tab, links)
+    lines = snapshot.lines
+    if session.settings.secrets:
+        for line, text in zip(lines, mask([line.text for line in lines]), strict=True):
+            line.text = text
+    title, url = mask(snapshot.title)[:100], mask(without_password(tab.url))[:200]
+    head = [f"Page: {title} ({url})"]
+    if snapshot.above or snapshot.below:
+        head.append(f"Scroll: {snapshot.above} px above the screen, {snapshot.below} px below.")
+    budget = (max_chars or session.settings.map_chars) - len("\n".join(head)) - _FOOTER_CHARS
+    chosen = selector_map.select(lines, budget, page, query)
+    boxes: dict[int, Box] = {}
+
+    def number(line: Line) -> int:
+        assert line.world
+        index = session.indexes.number(tab, line.world, line.key)
+        if line.box and not line.text.endswith(" covered"):
+            boxes[index] = line.box
+        return index
+
+    body = selector_map.write(lines, chosen.places, budget, number)
+    controls = sum(line.world is not None for line in lines)
+    shown = sum(lines[place].world is not None for place in chosen.places)
+    if not body:
+        body = ["No line has those words." if query else "The page shows nothing."]
+    if chosen.pages > 1:
+        onward = f"Ask for page={page + 1}, scroll" if page < chosen.pages else "Scroll"
+        body.append(
+            f"(Page {page} of {chosen.pages}: {chosen.matched - len(chosen.places)} more lines and "
+            f"{controls - shown} more controls are not shown. {onward}, or search with query.)"
+        )
+    result = ToolResult(
+        output="\n".join([*head, *body]),
+        long_term_memory=f'Looked at "{title}" ({url}): {controls} controls.',
+        include_output_only_once=True,
+        metadata={"title": title, "controls": controls, "page": page, "pages": chosen.pages},
+    )
+    return result, boxes, snapshot.height
+
+
+@tool()
+async def screenshot(session: Session, full_page: bool = False) -> ToolResult:
+    """Take a picture of the screen, or of the whole page."""
+    await session.tab.catch_up()
+    image = await _capture(session.tab, full_page)
+    return ToolResult(output="Took a screenshot.", images=[image], include_output_only_once=True)
+
+
+async def _capture(tab: Tab, full_page: bool) -> str:
+    clip = None
+    tab.channel.post("Page.bringToFront")
+    if full_page:
+        size = (await tab.channel.call("Page.getLayoutMetrics"))["cssContentSize"]
+        clip = {side: min(size[side], _MAX_SHOT_PIXELS) for side in ("width", "height")}
+        clip |= {"x": 0, "y": 0, "scale": 1}
+        if size["height"] > _MAX_SHOT_PIXELS:
+            tab.context.notify(f"The picture ends after {_MAX_SHOT_PIXELS:,} px of the page.")
+    shot = await tab.channel.call(
+        "Page.captureScreenshot", clip=clip, captureBeyondViewport=full_page
+    )
+    return str(shot["data"])
+
+
+@tool(acts=True)
+async def scroll_page(
+    session: Session,
+    down: bool = True,
+    pages: Annotated[
+        float, Meta(gt=0, description="Heights of the screen or box, up to 10.")
+    ] = 1.0,
+    index: Index | None = None,
+    sideways: Annotated[bool, Meta(description="Right, or left if down is false.")] = False,
+) -> ToolResult:
+    """Scroll the page, or the scrollable box that an element is or is in."""
+    element = None if index is None else session.element(index)
+    world = element.world if element else await session.tab.world()
+    session.tab.begin_action()
+    distance = min(pages, _MAX_PAGES) * (1 if down else -1)
+    place = await world.call("scroll", element and element.key, distance, sideways)
+    what = "box" if not place.pop("isPage") else "frame" if world.owner else "page"
+    way, end = (("up", "top"), ("down", "bottom"), ("left", "left end"), ("right", "right end"))[
+        2 * sideways + down
+    ]
+    if not place["moved"]:
+        return ToolResult(
+            error=f"Nothing moved: the {what} is at its {end} already.", metadata=place
+        )
+    output = f"Scrolled the {what} {way} by {place['moved']} px."
+    if pages > _MAX_PAGES:
+        output += f" One call scrolls {_MAX_PAGES} pages at most."
+    if not sideways:
+        left = place["below" if down else "above"]
+        output += f" {left} px are left." if left else f" It is at the {end}."
+    return ToolResult(output=output, metadata=place)
+
+
+@tool()
+async def find_text(
+    session: Session, text: Words, occurrence: Annotated[int, Meta(ge=1)] = 1
+) -> ToolResult:
+    """Scroll to some text. Case does not matter."""
+    session.tab.begin_action()
+    count = await count_text(session.tab, text, show=occurrence)
+    if count < occurrence:
+        found = f"occurs only {count} times" if count else "is not among the visible text"
+        raise Refused(f'"{text}" {found} on the page.')
+    return ToolResult(
+        output=f'Scrolled to "{text}", occurrence {occurrence} of {count}.',
+        metadata={"count": count},
+    )
+
+
+async def count_text(tab: Tab, text: str, show: int = 0) -> int:
+    async def look(top: World) -> int:
+        count = 0
+        for world in await all_worlds(tab, top):
+            count += await world.call("findText", text, show - count)
+        return count
+
+    return await looking(tab, look)

@@ -1,0 +1,77 @@
+"""Get the bytes at a URL with a session's cookies."""
+
+from base64 import b64decode
+from typing import TYPE_CHECKING
+
+from plait.browser.errors import Blocked, Refused
+from plait.browser.world import World
+from plait.engines.failure import Failure
+from plait.engines.net.exchange import Reply, TooLarge
+from plait.protocol.errors import BlockedURL, InvalidURL
+from plait.protocol.urls import follow
+
+if TYPE_CHECKING:
+    from plait.browser.context import Context
+
+_MAX_REDIRECTS = 10
+_CHUNK_BYTES = 3_000_000
+
+
+async def read_url(context: "Context", world: World, url: str) -> bytes:
+    """Through the page where it can, which keeps the browser's address, cache and blobs."""
+    try:
+        size = await world.call("hold", url)
+    except Refused:
+        if not url.startswith(("http:", "https:")):
+            raise
+        return (await download(context, url))[1].body
+    try:
+        if size > context.settings.max_download_bytes:
+            raise _too_large(context)
+        starts = range(0, size, _CHUNK_BYTES)
+        return b"".join(
+            [b64decode(await world.call("held", url, at, _CHUNK_BYTES)) for at in starts]
+        )
+    finally:
+        world.tell("drop", url)
+
+
+async def download(context: "Context", url: str) -> tuple[str, Reply]:
+    """The final URL and its reply. Each redirect is checked, and gets only its own cookies."""
+    target = context.policy.destination(url)
+    assert context.current
+    for _ in range(_MAX_REDIRECTS):
+        headers = {"User-Agent": context.host.user_agent, "Accept": "*/*"}
+        jar = await context.current.channel.call("Network.getCookies", urls=[target.url])
+        if jar["cookies"]:
+            headers["Cookie"] = "; ".join(f"{c['name']}={c['value']}" for c in jar["cookies"])
+        if target.authorization:
+            headers["Authorization"] = target.authorization
+        try:
+            reply = await context.services.send(
+                "GET",
+                target.url,
+                headers,
+                max_bytes=context.settings.max_download_bytes,
+                guard=context.policy.guard,
+            )
+            if reply.location is None:
+                break
+            target = follow(target, reply.location)
+        except TooLarge:
+            raise _too_large(context) from None
+        except (BlockedURL, InvalidURL) as refusal:
+            raise Blocked(refusal.message) from None
+        except Failure as failure:
+            raise Refused(f"The download failed: {failure.detail}.") from None
+        context.policy.destination(target.url)
+    else:
+        raise Refused(f"The download failed: more than {_MAX_REDIRECTS} redirects.")
+    if not 200 <= reply.status < 300:
+        raise Refused(f"The download failed: HTTP {reply.status}.")
+    return target.url, reply
+
+
+def _too_large(context: "Context") -> Refused:
+    limit = context.settings.max_download_bytes
+    return Refused(f"The file is larger than {limit:,} bytes (browser.max_download_bytes).")

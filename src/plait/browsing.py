@@ -1,0 +1,278 @@
+"""The browser session that programs use."""
+
+# ruff: noqa: ASYNC109 - `timeout` is an argument of the tools
+
+from collections.abc import Sequence
+from typing import Literal, Protocol
+
+from plait.protocol.browser import ToolResult
+
+Button = Literal["left", "right", "middle"]
+
+
+class Caller(Protocol):
+    async def call(self, tool: str, /, **arguments: object) -> ToolResult: ...
+
+
+class BrowserSession:
+    """Made by `Client.open_browser`. Each method is the tool `browser_<method>`.
+
+    Calls run one at a time, in order. A tool that cannot do what was asked returns a result whose
+    `error` says why, and does not raise. Cancelling a call stops it and leaves the session usable.
+    """
+
+    def __init__(self, inner: Caller) -> None:
+        self._inner = inner
+
+    async def call(self, tool: str, /, **arguments: object) -> ToolResult:
+        """Any tool by its full name. Raises `Aborted` once the session is closed."""
+        return await self._inner.call(tool, **arguments)
+
+    async def navigate_to_url(self, url: str, *, new_tab: bool = False) -> ToolResult:
+        """Open a URL, and wait for it to load."""
+        return await self.call("browser_navigate_to_url", url=url, new_tab=new_tab)
+
+    async def search_web(self, query: str, *, engine: str = "plait") -> ToolResult:
+        """Search the web."""
+        return await self.call("browser_search_web", query=query, engine=engine)
+
+    async def go_back(self) -> ToolResult:
+        """Go back to the previous page."""
+        return await self.call("browser_go_back")
+
+    async def go_forward(self) -> ToolResult:
+        """Go forward, after going back."""
+        return await self.call("browser_go_forward")
+
+    async def reload(self) -> ToolResult:
+        """Load the page again."""
+        return await self.call("browser_reload")
+
+    async def get_selector_map(
+        self,
+        query: str | None = None,
+        *,
+        page: int = 1,
+        max_chars: int | None = None,
+        links: bool = False,
+    ) -> ToolResult:
+        """Read the page as text, with a line and an index for each control."""
+        return await self.call(
+            "browser_get_selector_map", query=query, page=page, max_chars=max_chars, links=links
+        )
+
+    async def get_visual_selector_map(self, max_chars: int | None = None) -> ToolResult:
+        """The selector map, and a screenshot with the controls' numbers drawn on it."""
+        return await self.call("browser_get_visual_selector_map", max_chars=max_chars)
+
+    async def screenshot(self, *, full_page: bool = False) -> ToolResult:
+        """Take a picture of the screen, or of the whole page."""
+        return await self.call("browser_screenshot", full_page=full_page)
+
+    async def scroll_page(
+        self,
+        *,
+        down: bool = True,
+        pages: float = 1.0,
+        index: int | None = None,
+        sideways: bool = False,
+    ) -> ToolResult:
+        """Scroll the page, or the scrollable box that an element is or is in."""
+        return await self.call(
+            "browser_scroll_page", down=down, pages=pages, index=index, sideways=sideways
+        )
+
+    async def find_text(self, text: str, *, occurrence: int = 1) -> ToolResult:
+        """Scroll to some text. Case does not matter."""
+        return await self.call("browser_find_text", text=text, occurrence=occurrence)
+
+    async def click_element(
+        self, index: int, *, button: Button = "left", double: bool = False
+    ) -> ToolResult:
+        """Click an element, and wait for the page or download that follows."""
+        return await self.call("browser_click_element", index=index, button=button, double=double)
+
+    async def click_at(
+        self, x: float, y: float, *, button: Button = "left", double: bool = False
+    ) -> ToolResult:
+        """Click a point of the screenshot, for things with no number, such as a canvas."""
+        return await self.call("browser_click_at", x=x, y=y, button=button, double=double)
+
+    async def hover(self, index: int) -> ToolResult:
+        """Move the mouse over an element."""
+        return await self.call("browser_hover", index=index)
+
+    async def drag(
+        self, index: int, *, to_index: int | None = None, dx: float = 0, dy: float = 0
+    ) -> ToolResult:
+        """Drag an element onto another, or by dx and dy pixels."""
+        return await self.call("browser_drag", index=index, to_index=to_index, dx=dx, dy=dy)
+
+    async def input_text(
+        self, index: int, text: str, *, clear: bool = True, slowly: bool = False
+    ) -> ToolResult:
+        """Type into a field. Dates are written like 2031-03-09."""
+        return await self.call(
+            "browser_input_text", index=index, text=text, clear=clear, slowly=slowly
+        )
+
+    async def fill_form(self, indexes: Sequence[int], values: Sequence[str]) -> ToolResult:
+        """Set several fields, dropdowns and checkboxes. It stops at the first that fails."""
+        return await self.call("browser_fill_form", indexes=indexes, values=values)
+
+    async def send_keys(self, keys: str) -> ToolResult:
+        """Press keys where the focus is. What is not the name of a key is typed as text."""
+        return await self.call("browser_send_keys", keys=keys)
+
+    async def upload_file(self, index: int, path: str) -> ToolResult:
+        """Give a file to a file field, or to a button that opens a file chooser."""
+        return await self.call("browser_upload_file", index=index, path=path)
+
+    async def get_dropdown_options(self, index: int) -> ToolResult:
+        """List the options of a dropdown."""
+        return await self.call("browser_get_dropdown_options", index=index)
+
+    async def select_dropdown_option(self, index: int, text: str) -> ToolResult:
+        """Choose the option that has exactly this text."""
+        return await self.call("browser_select_dropdown_option", index=index, text=text)
+
+    async def handle_dialog(self, *, accept: bool = True, text: str | None = None) -> ToolResult:
+        """Answer the open alert, confirm, prompt or leave-page dialog."""
+        return await self.call("browser_handle_dialog", accept=accept, text=text)
+
+    async def list_tabs(self) -> ToolResult:
+        """List the open tabs."""
+        return await self.call("browser_list_tabs")
+
+    async def switch_tab(self, tab_id: str) -> ToolResult:
+        """Make another tab the current one."""
+        return await self.call("browser_switch_tab", tab_id=tab_id)
+
+    async def close_tab(self, tab_id: str) -> ToolResult:
+        """Close a tab."""
+        return await self.call("browser_close_tab", tab_id=tab_id)
+
+    async def extract_content(
+        self, query: str, *, extract_links: bool = False, max_chars: int = 20000
+    ) -> ToolResult:
+        """Get what the current page or PDF says about something."""
+        return await self.call(
+            "browser_extract_content", query=query, extract_links=extract_links, max_chars=max_chars
+        )
+
+    async def read_long_content(
+        self,
+        goal: str = "",
+        *,
+        source: str = "page",
+        offset: int | None = None,
+        max_chars: int = 20000,
+    ) -> ToolResult:
+        """Read the parts of a long page, PDF or file that serve a goal."""
+        return await self.call(
+            "browser_read_long_content",
+            goal=goal,
+            source=source,
+            offset=offset,
+            max_chars=max_chars,
+        )
+
+    async def get_page_html(self, offset: int = 0, *, max_chars: int = 100000) -> ToolResult:
+        """The page's HTML as it is now, with shadow roots written out."""
+        return await self.call("browser_get_page_html", offset=offset, max_chars=max_chars)
+
+    async def download_direct_url(self, url: str, *, save_name: str | None = None) -> ToolResult:
+        """Download a file with the session's cookies."""
+        return await self.call("browser_download_direct_url", url=url, save_name=save_name)
+
+    async def save_as_pdf(
+        self, save_name: str | None = None, *, landscape: bool = False
+    ) -> ToolResult:
+        """Print the page to a PDF file."""
+        return await self.call("browser_save_as_pdf", save_name=save_name, landscape=landscape)
+
+    async def export_cookies(
+        self, name: str | None = None, *, account: str | None = None, url: str | None = None
+    ) -> ToolResult:
+        """Save the current site's login: its cookies and local storage, and no other site's."""
+        return await self.call("browser_export_cookies", name=name, account=account, url=url)
+
+    async def load_cookies(
+        self,
+        url: str,
+        *,
+        name: str | None = None,
+        account: str | None = None,
+        auto_navigate: bool = True,
+        path: str | None = None,
+        logged_in_text: str | None = None,
+    ) -> ToolResult:
+        """Restore a site's saved login, and open the URL. An expired login is an error."""
+        return await self.call(
+            "browser_load_cookies",
+            url=url,
+            name=name,
+            account=account,
+            auto_navigate=auto_navigate,
+            path=path,
+            logged_in_text=logged_in_text,
+        )
+
+    async def ensure_login_with_cookies(
+        self, cookie_type: str, url: str, *, logged_in_text: str | None = None
+    ) -> ToolResult:
+        """Open a URL and, if it is logged out, restore a login from the database or a file."""
+        return await self.call(
+            "browser_ensure_login_with_cookies",
+            cookie_type=cookie_type,
+            url=url,
+            logged_in_text=logged_in_text,
+        )
+
+    async def evaluate(self, code: str, *, max_chars: int = 100000) -> ToolResult:
+        """Run JavaScript in the page, and get its value as JSON."""
+        return await self.call("browser_evaluate", code=code, max_chars=max_chars)
+
+    async def get_console_logs(self, *, errors_only: bool = False, limit: int = 50) -> ToolResult:
+        """What the tab has written to its console, uncaught errors included."""
+        return await self.call("browser_get_console_logs", errors_only=errors_only, limit=limit)
+
+    async def get_network_logs(
+        self, url_contains: str | None = None, *, limit: int = 50
+    ) -> ToolResult:
+        """The requests that the tab has made, and how each ended."""
+        return await self.call("browser_get_network_logs", url_contains=url_contains, limit=limit)
+
+    async def wait(self, seconds: float = 3) -> ToolResult:
+        """Let time pass. Seldom needed: actions wait for pages by themselves."""
+        return await self.call("browser_wait", seconds=seconds)
+
+    async def wait_for_text(
+        self, text: str, *, gone: bool = False, timeout: float = 10
+    ) -> ToolResult:
+        """Wait until some text is visible, or is gone."""
+        return await self.call("browser_wait_for_text", text=text, gone=gone, timeout=timeout)
+
+    async def wait_for_user_action(
+        self,
+        message: str = "Finish this step in the browser.",
+        *,
+        timeout: float = 300,
+        until_text: str | None = None,
+    ) -> ToolResult:
+        """Show a message in the page, and wait for a person to press Done, as after a CAPTCHA."""
+        return await self.call(
+            "browser_wait_for_user_action", message=message, timeout=timeout, until_text=until_text
+        )
+
+    async def resume(self) -> ToolResult:
+        """Tell a waiting browser_wait_for_user_action that the person has finished."""
+        return await self.call("browser_resume")
+
+    async def get_live_url(self) -> ToolResult:
+        """A link where a person can watch and use a cloud or container browser."""
+        return await self.call("browser_get_live_url")
+
+    async def done(self, text: str, *, success: bool = True) -> ToolResult:
+        """Mark the task as finished, with its answer."""
+        return await self.call("browser_done", text=text, success=success)

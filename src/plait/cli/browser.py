@@ -1,0 +1,258 @@
+"""`plait browser`: play tool calls, and keep logins."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from base64 import b64decode
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import trio
+from msgspec.structs import replace
+
+from plait.browser.errors import Refused
+from plait.cli.output import Exit, note, print_json, print_text, warn
+from plait.cli.session import open_session, user_config
+from plait.protocol.browser import ToolResult
+from plait.protocol.errors import InvalidRequest
+from plait.protocol.urls import Target, parse_target
+from plait.settings import decode_text, read_bytes, read_text
+
+_MAX_SCRIPT_BYTES = 20_000_000
+
+Step = tuple[int, str, dict[str, Any]]
+
+
+def add_commands(parser: ArgumentParser) -> None:
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str, run: object) -> ArgumentParser:
+        sub = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        sub.set_defaults(run=run)
+        sub.add_argument("--config", metavar="FILE", help="a TOML file of settings")
+        sub.add_argument("--json", action="store_true", help="print the result as JSON")
+        sub.add_argument("--allow-private", action="store_true", help="reach private addresses too")
+        return sub
+
+    sub = command("run", "play a JSON Lines file of tool calls", run_script)
+    sub.add_argument("file", help='lines like {"tool": "browser_go_back"}; - for standard input')
+    sub.add_argument("--profile", metavar="NAME", help="a persistent profile")
+    sub.add_argument("--headed", action="store_true", help="show the window")
+    sub.add_argument("--keep-going", action="store_true", help="go on after a call fails")
+
+    command("tools", "list the tools and their arguments", list_tools)
+    command("skill", "print the guide for agents, SKILL.md", print_skill)
+
+    sub = command("login", "open a window, let you log in, and save the login", log_in)
+    sub.add_argument("url")
+    sub.add_argument("--account", metavar="NAME", help="to keep several logins of one site")
+    sub.add_argument("--until-text", metavar="TEXT", help="save as soon as the page shows this")
+    sub.add_argument("--timeout", type=float, default=600, metavar="SECONDS", help="default: 600")
+
+    sub = command("import", "save a login from a file of cookies", import_login)
+    sub.add_argument("url", help="the site that the cookies are for")
+    sub.add_argument("file", help="JSON, cookies.txt or a Cookie header; - for standard input")
+    sub.add_argument("--account", metavar="NAME")
+
+    command("logins", "list the saved logins", list_logins)
+
+    sub = command("forget", "delete a saved login", forget_login)
+    sub.add_argument("url")
+    sub.add_argument("--account", metavar="NAME")
+
+
+async def run_script(args: Namespace) -> int:
+    from plait.browser.files import Files
+
+    steps = read_steps(args.file)
+    config = user_config(args)
+    if args.headed:
+        config = replace(config, browser=replace(config.browser, headless=False))
+    pictures, code = Files(config.browser), Exit.OK
+    async with open_session(config) as client, client.open_browser(profile=args.profile) as session:
+        for number, tool, arguments in steps:
+            result = await session.call(tool, **arguments)
+            _report(result, args, f"line {number}: ")
+            for image in [] if args.json else result.images:
+                print_text(str(pictures.save("screenshot.png", b64decode(image))))
+            if result.error:
+                code = Exit.FAILED
+                if not args.keep_going:
+                    break
+    return code
+
+
+def read_steps(name: str) -> list[Step]:
+    """Every line is checked before the first is played."""
+    from plait.browser.tools import checked_call
+
+    if name == "-":
+        data = sys.stdin.buffer.read(_MAX_SCRIPT_BYTES + 1)
+        text = decode_text(data, "Standard input", _MAX_SCRIPT_BYTES, InvalidRequest)
+    else:
+        text = read_text(Path(name), _MAX_SCRIPT_BYTES, InvalidRequest)
+    steps = []
+    for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+        if not (line := line.strip()) or line.startswith(("#", "//")):
+            continue
+        try:
+            call = msgspec.json.decode(line, type=dict[str, Any])
+            tool = call.pop("tool", None) or call.pop("name", None)
+            arguments = call.pop("arguments", None) or call.pop("args", None) or {}
+            if not isinstance(tool, str) or not isinstance(arguments, dict):
+                raise Refused(
+                    'A line is like {"tool": "browser_wait", "arguments": {"seconds": 1}}.'
+                )
+            checked_call(tool, call | arguments)
+        except msgspec.DecodeError as error:
+            raise InvalidRequest(
+                f"{name}, line {number} is not one JSON object: {error}."
+            ) from None
+        except Refused as mistake:
+            raise InvalidRequest(f"{name}, line {number}: {mistake}") from None
+        steps.append((number, tool, call | arguments))
+    if not steps:
+        raise InvalidRequest(f"{name} has no tool calls.")
+    return steps
+
+
+def _report(result: ToolResult, args: Namespace, where: str = "") -> None:
+    if args.json:
+        print_json(result)
+    elif result.output:
+        print_text(result.output)
+    if result.error:
+        warn(f"{where}{result.error}")
+
+
+async def list_tools(args: Namespace) -> int:
+    from plait.browser.tools import TOOLS
+
+    for name, (description, shape) in TOOLS.items():
+        if args.json:
+            schema = msgspec.json.schema(shape)["$defs"][shape.__name__]
+            print_json({"name": name, "description": description, "parameters": schema})
+        else:
+            names = (f.name if f.required else f"[{f.name}]" for f in msgspec.structs.fields(shape))
+            print_text(f"{name}({', '.join(names)})\n    {description}")
+    return Exit.OK
+
+
+async def print_skill(args: Namespace) -> int:
+    from importlib.resources import files
+
+    text = (files("plait.browser") / "SKILL.md").read_text("utf-8")
+    if args.json:
+        print_json({"skill": text})
+    else:
+        print_text(text)
+    return Exit.OK
+
+
+async def log_in(args: Namespace) -> int:
+    url = _target(args.url).url
+    config = user_config(args)
+    config = replace(config, browser=replace(config.browser, headless=False))
+    async with open_session(config) as client, client.open_browser() as session:
+        result = await session.navigate_to_url(url)
+        if not result.error:
+            live = await session.get_live_url()
+            where = f"at {live.output}" if live.output else "in the window"
+            note(f"Log in {where}, then press Done there.")
+            result = await session.wait_for_user_action(
+                "Log in, then press Done to save the login.",
+                timeout=args.timeout,
+                until_text=args.until_text,
+            )
+        if not result.error:
+            result = await session.export_cookies(account=args.account, url=url)
+    _report(result, args)
+    return Exit.FAILED if result.error else Exit.OK
+
+
+async def import_login(args: Namespace) -> int:
+    import time
+
+    from plait.browser.logins.formats import MAX_BYTES, parse_login
+    from plait.browser.logins.login import site_of
+    from plait.browser.logins.store import LoginStore
+
+    target = _target(args.url)
+    site = site_of(target.host)
+    if args.file == "-":
+        data = await trio.to_thread.run_sync(sys.stdin.buffer.read, MAX_BYTES + 1)
+    else:
+        data = read_bytes(Path(args.file), MAX_BYTES, InvalidRequest)
+    with _explained(f"{args.file}: "):
+        given = parse_login(data).placed(target.host, target.url.startswith("https:"))
+        login = replace(given.only_for(site), account=args.account, name=None, saved_at=time.time())
+        if not login.cookies and not login.storage:
+            raise Refused(f"None of its cookies is for {site}.")
+        LoginStore(user_config(args).browser).save(login)
+    others = len(given.cookies) - len(login.cookies)
+    if args.json:
+        print_json(
+            {"site": site, "login": login.label, "cookies": len(login.cookies), "left_out": others}
+        )
+    else:
+        left_out = f" {others} of other sites were left out." if others else ""
+        print_text(f'Saved {len(login.cookies)} cookies of {site} as "{login.label}".{left_out}')
+    return Exit.OK
+
+
+async def list_logins(args: Namespace) -> int:
+    from datetime import UTC, datetime
+
+    from plait.browser.logins.store import LoginStore
+
+    logins, faults = LoginStore(user_config(args).browser).every()
+    rows = [
+        {
+            "site": login.site,
+            "login": login.label,
+            "cookies": len(login.cookies),
+            "saved": f"{datetime.fromtimestamp(login.saved_at, UTC):%Y-%m-%d}",
+        }
+        for login in logins
+    ]
+    if args.json:
+        print_json(rows)
+    elif rows:
+        print_text(
+            "\n".join("{site}  {login}  {cookies} cookies  {saved}".format(**r) for r in rows)
+        )
+    else:
+        note("No logins are saved.")
+    for fault in faults:
+        warn(fault)
+    return Exit.OK
+
+
+async def forget_login(args: Namespace) -> int:
+    from plait.browser.logins.login import site_of
+    from plait.browser.logins.store import LoginStore
+
+    store = LoginStore(user_config(args).browser)
+    with _explained():
+        login = store.find(site_of(_target(args.url).host), args.account, None)
+        store.remove(login)
+    _report(ToolResult(output=f'Deleted the login "{login.label}" of {login.site}.'), args)
+    return Exit.OK
+
+
+def _target(url: str) -> Target:
+    return parse_target(url if "://" in url else f"https://{url}")
+
+
+@contextmanager
+def _explained(prefix: str = "") -> Iterator[None]:
+    try:
+        yield
+    except Refused as mistake:
+        raise InvalidRequest(f"{prefix}{mistake}") from None
+    except OSError as error:
+        raise InvalidRequest(f"The saved logins cannot be written: {error.strerror}.") from None
