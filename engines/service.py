@@ -19,6 +19,9 @@ from plait.protocol.validation import convert, suggest
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*|[A-Za-z_]{1,24}\d?")
 _KEY = re.compile(r"[!-~]([ -~]*[!-~])?")
 
+PLACEHOLDER_KEY = "PLAIT_SIM_KEY_"
+"""A variable whose name starts with this is its own value, so a simulator's file needs no key."""
+
 
 class Credential(msgspec.Struct, frozen=True):
     variable: str
@@ -111,7 +114,8 @@ class Service:
         """Each distinct key, and the first variable that holds it."""
         keys: dict[str, str] = {}
         for name in self.variables(ability):
-            if key := os.environ.get(name, "").strip():
+            key = name if name.startswith(PLACEHOLDER_KEY) else os.environ.get(name, "").strip()
+            if key:
                 keys.setdefault(key, name)
         return keys
 

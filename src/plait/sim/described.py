@@ -1,0 +1,91 @@
+"""Routes for an engine of kind `http`, made from the description in its configuration."""
+
+import re
+from collections.abc import Mapping
+from html import escape
+from typing import Any
+from urllib.parse import unquote
+
+from plait.engines.providers.http import DescribedAPI
+from plait.sim.asked import Asked
+from plait.sim.formats import Route, Routes
+from plait.sim.messages import Response
+
+FETCH_PREFIX = "/fetch"
+"""Its search and its fetch may share a path, on different hosts."""
+
+_SUBJECT = re.compile(r"\{(?:query|query_with_operators|url)\}")
+
+
+def described_routes(options: DescribedAPI.Options) -> Routes:
+    routes: dict[str, Route] = {}
+    for template, prefix, reply in (
+        (options.fetch, FETCH_PREFIX, _fetch),
+        (options.search, "", _search),
+    ):
+        if template:
+            method = template.method or ("GET" if template.body is None else "POST")
+            path = prefix + template.path.partition("{")[0]
+            routes[f"{method} {path}*"] = _bound(reply, template)
+    return routes
+
+
+def _bound(reply: Any, template: Any) -> Route:
+    field = _subject_field({**template.params, **(template.body or {})})
+    start = len(template.path.partition("{")[0]) + (len(FETCH_PREFIX) if reply is _fetch else 0)
+
+    def route(ask: Asked) -> object:
+        return reply(ask, template, ask.text(field) if field else unquote(ask.request.path[start:]))
+
+    return route
+
+
+def _search(ask: Asked, search: Any, query: str) -> object:
+    found = [
+        _nested(
+            {
+                search.url: hit.url,
+                search.title: escape(hit.title) if search.highlighted else hit.title,
+                search.snippet: hit.snippet,
+                search.published: ask.date(hit),
+            }
+        )
+        for hit in ask.hits(query)
+    ]
+    return _nested({search.results: found})
+
+
+def _fetch(ask: Asked, fetch: Any, url: str) -> object:
+    page = ask.corpus.page(url)
+    content = ask.corpus.html(url).decode() if fetch.format == "html" else page.markdown
+    if fetch.content is None:
+        return Response(content.encode(), content_type="text/plain; charset=utf-8")
+    about = {fetch.title: page.title, fetch.url: url, fetch.status: 200}
+    return _nested(
+        {**{path: value for path, value in about.items() if path}, fetch.content: content}
+    )
+
+
+def _subject_field(value: object, path: str = "") -> str | None:
+    """The dotted path of the field that holds the query or the URL."""
+    if isinstance(value, str):
+        return path if _SUBJECT.search(value) else None
+    if not isinstance(value, dict | list):
+        return None
+    children = value.items() if isinstance(value, dict) else enumerate(value)
+    found = (_subject_field(child, f"{path}.{name}".lstrip(".")) for name, child in children)
+    return next(filter(None, found), None)
+
+
+def _nested(values: Mapping[str, object]) -> object:
+    """The data in which each dotted path leads to its value."""
+    if "" in values:
+        return values[""]
+    groups: dict[str, dict[str, object]] = {}
+    for path, value in values.items():
+        step, _, rest = path.partition(".")
+        groups.setdefault(step, {})[rest] = value
+    data = {step: _nested(group) for step, group in groups.items()}
+    if all(step.isdecimal() and len(step) < 4 for step in data):
+        return [data.get(str(place)) for place in range(max(map(int, data)) + 1)]
+    return data

@@ -1,0 +1,79 @@
+"""A user's configuration, pointed at the simulator and at nothing else."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import tomli_w
+from msgspec.structs import replace
+
+from plait.engines.service import PLACEHOLDER_KEY
+from plait.protocol.config import Config
+from plait.protocol.errors import InvalidRequest
+from plait.sim.corpus import SITES
+from plait.sim.described import FETCH_PREFIX
+from plait.sim.simulator import PAGES, Simulator
+
+HEADER = "# Written by plait sim. Every engine here is simulated, and no key of yours is read.\n"
+# The tables that decide how calls behave. The others name things outside, like a shared store.
+_KEPT = ("search", "fetch", "research", "network", "cache", "limits")
+
+
+def rewire(simulator: Simulator, origins: Mapping[str, str]) -> Config:
+    """Every engine gets a table, since the default ones are on without one."""
+    engines = {}
+    for name, service in simulator.services.items():
+        origin = origins.get(name, origins[PAGES])
+        engines[name] = replace(
+            service.config,
+            enabled=name in origins,
+            api_key_env=_placeholders(service.config.api_key_env),
+            fetch_api_key_env=None,
+            base_url=origin,
+            fetch_base_url=origin + FETCH_PREFIX if service.kind == "http" else None,
+            options=service.config.options if name in origins else {},
+        )
+    return Config(engines=engines, **{name: getattr(simulator.config, name) for name in _KEPT})
+
+
+def _placeholders(variables: str | tuple[str, ...] | None) -> tuple[str, ...]:
+    """As many keys as the user has named, since limits count per key."""
+    count = len(variables) if isinstance(variables, tuple) else 1
+    return tuple(f"{PLACEHOLDER_KEY}{number + 1}" for number in range(max(count, 1)))
+
+
+def for_loopback(config: Config) -> Config:
+    """One private address stands in for every site, so it is allowed, and gets their shares."""
+    return replace(
+        config,
+        network=replace(config.network, allow=("127.0.0.1/32",)),
+        fetch=replace(config.fetch, per_host=config.fetch.per_host * SITES),
+    )
+
+
+def write_config(config: Config, path: Path) -> None:
+    """Only an earlier simulator's file is ever replaced."""
+    try:
+        if path.is_file():
+            with path.open("rb") as file:
+                if file.read(len(HEADER)) not in (b"", HEADER.encode()):
+                    raise InvalidRequest(f"plait sim did not write {path}, so it is left alone.")
+        text = f"{HEADER}\n{tomli_w.dumps({'version': config.version, **_changes(config)})}"
+        path.write_text(text, encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise InvalidRequest(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def _changes(table: msgspec.Struct) -> dict[str, Any]:
+    """The settings that differ from the defaults."""
+    usual, changes = type(table)(), {}
+    for name, value in msgspec.structs.asdict(table).items():
+        if value == getattr(usual, name):
+            continue
+        if isinstance(value, msgspec.Struct):
+            value = _changes(value)
+        elif name == "engines" and isinstance(value, dict):
+            value = {engine: _changes(settings) for engine, settings in value.items()}
+        changes[name] = value
+    return changes

@@ -1,0 +1,148 @@
+"""A scenario played for one configuration: a server for each engine, and one for pages."""
+
+import re
+import time
+from collections import Counter
+from math import inf
+
+from msgspec.structs import replace
+
+from plait.engines.catalog import ON_BY_DEFAULT
+from plait.engines.failure import Failure
+from plait.engines.roster import Roster
+from plait.engines.service import PLACEHOLDER_KEY, Service
+from plait.protocol.config import LOCAL, Config, EngineConfig
+from plait.protocol.errors import ConfigError
+from plait.protocol.validation import suggest
+from plait.sim.asked import Asked, Missing
+from plait.sim.conduct import Conduct, Fate
+from plait.sim.corpus import MARK, Corpus
+from plait.sim.described import described_routes
+from plait.sim.formats import ROUTES, ZHIHU_QUOTA, Route, Routes
+from plait.sim.messages import HTML, Act, Request, Response, as_json
+from plait.sim.refusals import refuse
+from plait.sim.scenario import Scenario
+
+PAGES = LOCAL
+"""The name of the server of pages, which no engine can have."""
+PAGES_ROUTE = "/_plait/pages"
+"""Every server tells the origin of the pages here."""
+
+_KEY = re.compile(rb"%s\d{1,3}" % PLACEHOLDER_KEY.encode())
+
+
+def config_of(scenario: Scenario) -> Config:
+    """A configuration with the scenario's own engines, and no others."""
+    off = {name: EngineConfig(enabled=False) for name in ON_BY_DEFAULT}
+    own = {name: EngineConfig(kind=script.kind) for name, script in scenario.engines.items()}
+    # Some kinds have no official endpoint. The simulator's takes the place of this one.
+    return Config(
+        engines=off | {n: replace(e, base_url="http://127.0.0.1") for n, e in own.items()}
+    )
+
+
+def key_in(*parts: bytes) -> str:
+    """Each kind has its own place for a key, so the whole request is searched."""
+    found = _KEY.search(b" ".join(parts))
+    return found[0].decode() if found else ""
+
+
+class Simulator:
+    """Decides every answer, and does no I/O. An engine's script is found by name, then by kind."""
+
+    def __init__(self, scenario: Scenario, config: Config) -> None:
+        self.scenario = scenario
+        self.config = config
+        self.corpus = Corpus(scenario.pages, scenario.seed)
+        self.notes: list[str] = []
+        """Where the scenario and the configuration do not meet."""
+        self.services = Roster(config).configured
+        self._routes: dict[str, Routes] = {}
+        self._conducts = {PAGES: Conduct(scenario.pages, f"{PAGES}:{scenario.seed}")}
+        self._started: tuple[float, float] | None = None
+        unused = dict(scenario.engines)
+        for name, service in self.services.items():
+            if not service.config.enabled:
+                continue
+            if (routes := _routes_of(service)) is None:
+                self.notes.append(f'The plug-in "{name}" cannot be simulated, so it is turned off.')
+                continue
+            part = name if name in scenario.engines else service.kind
+            unused.pop(part, None)
+            self._routes[name] = routes
+            script = scenario.engines.get(part, scenario.defaults)
+            self._conducts[name] = Conduct(script, f"{name}:{scenario.seed}")
+        for name in unused:
+            near = suggest(name, self._routes)
+            self.notes.append(f'The scenario\'s engine "{name}" is not turned on. {near}')
+        if not self._routes:
+            raise ConfigError("No engine that can be simulated is turned on.")
+
+    @property
+    def servers(self) -> list[str]:
+        """`PAGES`, and then the engines."""
+        return list(self._conducts)
+
+    def tally(self) -> dict[str, Counter[str]]:
+        """What each server has done with its requests so far."""
+        return {name: conduct.tally.copy() for name, conduct in self._conducts.items()}
+
+    def act(self, server: str, request: Request, clock: float) -> Act:
+        """`clock` is any steady clock. The scenario's time starts at the first request."""
+        if request.target == PAGES_ROUTE:
+            return Act(Response(self.corpus.origin.encode(), content_type="text/plain"))
+        self._started = self._started or (clock, time.time())
+        elapsed = clock - self._started[0]
+        now = self._started[1] + elapsed
+        conduct = self._conducts[server]
+        line = f"{request.method} {request.path}"
+        route = self._page if server == PAGES else _find(self._routes[server], line)
+        if route is None:
+            return Act(as_json({"message": f"{MARK} There is no such route."}, 404))
+        if line == ZHIHU_QUOTA:  # Asking what is left spends nothing.
+            fate = Fate("ok", self.scenario.defaults)
+        else:
+            fate = conduct.decide(request.key, elapsed)
+
+        if fate.name in ("rate_limited", "quota_exhausted"):
+            return Act(refuse(None if server == PAGES else self.services[server].kind, fate, now))
+        if fate.name in ("hang", "reset"):
+            return Act(None, inf if fate.name == "hang" else fate.delay)
+        if fate.name == "error":
+            return Act(as_json({"message": f"{MARK} An internal error."}, 500), fate.delay)
+        try:
+            asked = Asked(request, server, self.corpus, fate.behaviour.results, now)
+            asked.quota_left = conduct.quota_left(request.key, elapsed)
+            reply = route(asked)
+        except (Missing, Failure) as problem:
+            return Act(as_json({"message": f"{MARK} A bad request: {problem}."}, 400))
+        response = reply if isinstance(reply, Response) else as_json(reply)
+        if fate.name == "garbage":
+            response = _garbled(response, conduct.tally["garbage"])
+        return Act(response, fate.delay, fate.behaviour.drip_seconds if fate.name == "drip" else 0)
+
+    def _page(self, asked: Asked) -> Response:
+        if asked.request.path == "/robots.txt":
+            return Response(b"User-agent: *\nAllow: /\n", content_type="text/plain")
+        return Response(self.corpus.html(asked.request.path), content_type=HTML)
+
+
+def _routes_of(service: Service) -> Routes | None:
+    if service.kind == "http":
+        return described_routes(service.provider.options)
+    return ROUTES.get(service.kind)
+
+
+def _find(routes: Routes, line: str) -> Route | None:
+    prefixed = (r for key, r in routes.items() if key[-1] == "*" and line.startswith(key[:-1]))
+    return routes.get(line) or next(prefixed, None)
+
+
+def _garbled(response: Response, turn: int) -> Response:
+    """In turn: the body cut short, a gateway's page under HTTP 200, and bytes that are no text."""
+    bodies = (
+        response.body[: min(len(response.body) // 2, 200)],
+        f"<html><h1>{MARK} Bad gateway</h1>".encode(),
+        bytes(range(256)),
+    )
+    return replace(response, body=bodies[turn % len(bodies)])
