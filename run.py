@@ -41,7 +41,7 @@ def main(arguments: list[str]) -> None:
         os.chdir(ROOT)
         command = [str(PYTHON), "-P", "-m", "pytest", *arguments[1:]]
     else:
-        install("")
+        install("all" if arguments[:1] in (["serve"], ["mcp"]) else "")
         command = [str(PYTHON), "-P", "-m", "plait", *arguments]
     if os.name == "nt":
         sys.exit(subprocess.call(command))

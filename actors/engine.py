@@ -10,7 +10,7 @@ from plait.actors.events import Emit
 from plait.actors.job_actor import JobActor
 from plait.actors.mailbox import Envelope, Mailbox
 from plait.engines.call import Call
-from plait.engines.failure import Declined, Failure
+from plait.engines.failure import Declined, Explained, Failure
 from plait.engines.net.transport import Progress
 from plait.engines.perform import perform
 from plait.engines.service import Credential, Service
@@ -56,7 +56,9 @@ class Engine(JobActor):
         last: Failure | None = None
         while untried and envelope not in self._draining:
             left = deadline - trio.current_time()
-            if left <= 0 or envelope.budget.spent:
+            if left <= 0:
+                raise last or Declined("its time ran out while it was busy", status="timeout")
+            if envelope.budget.spent:
                 break
             admit = Admit(tuple(untried), service.allowance, left + 1, job.insist)
             ticket = await self._breaker.ask(admit)
@@ -68,7 +70,7 @@ class Engine(JobActor):
                 return await self._attempt(envelope, job, credential, ticket, deadline)
             except Failure as failure:
                 last = failure
-                if not isinstance(failure, Declined):
+                if not isinstance(failure, Declined | Explained):
                     failure.detail += f". {self._advice(failure, credential, job)}"
                 if failure.status not in _KEY_FAILURES:
                     break

@@ -1,6 +1,7 @@
 """Read one whole page: choose the engines, escalate if need be, and organize what they bring."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from math import inf
 
 import trio
 from msgspec import Struct
@@ -15,7 +16,7 @@ from plait.actors.window import shape_of
 from plait.engines.net.dial import lookup
 from plait.protocol.addresses import is_private_name, is_public
 from plait.protocol.budget import Budget
-from plait.protocol.config import LOCAL
+from plait.protocol.config import BROWSER, LOCAL, OWN_ENGINES
 from plait.protocol.errors import (
     BlockedURL,
     FetchTimeout,
@@ -66,7 +67,7 @@ class Reader:
 
     async def _gather(self) -> None:
         services, preset = self._system.roster.services, str(self._request.preset)
-        remote = [name for name in self._names if name != LOCAL]
+        remote = [name for name in self._names if name not in OWN_ENGINES]
         claiming = [name for name in remote if services[name].provider.claims(self._target)]
         if self._target.authorization:
             claiming = []
@@ -80,19 +81,39 @@ class Reader:
         for name in claiming:
             exclusive = services[name].provider.exclusive
             if preset == "auto" or static or exclusive:
-                self._answers[name] = await self._ask_remote(name, self._ask_directly)
+                self._answers[name] = await self._ask_other(name, self._ask_directly)
                 if exclusive or self._answers[name].outcome.status == "ok":
                     return
         if LOCAL in self._names and (preset == "auto" or static):
             await self._local_then_remote(general)
             return
+        if preset == "auto" and BROWSER in self._names:
+            self._answers[BROWSER] = rendered = await self._ask_other(BROWSER, self._ask_directly)
+            if not versions.worth_escalating(rendered):
+                return
         if general and not await self._may_leave(general):
             general = []
+        # A browser is dear: unless it was named, it waits for a page that needs it.
+        named = self._request.engines or self._settings.engines
+        asked = {LOCAL, *general, *([BROWSER] if named else [])} - self._answers.keys()
         extra = [name for name in claiming if name not in self._answers]
-        await self._fan_out([name for name in self._names if name in (LOCAL, *general)], extra)
+        await self._fan_out([name for name in self._names if name in asked], extra)
+        if not self._has_content():
+            await self._render_if_a_shell()
+
+    async def _render_if_a_shell(self) -> Answer[Version] | None:
+        answers = self._all_answers()
+        local = answers[LOCAL].value if LOCAL in answers else None
+        if BROWSER not in self._names or BROWSER in answers or not versions.is_shell(local):
+            return None
+        self._answers[BROWSER] = await self._ask_other(BROWSER, self._ask_directly)
+        return self._answers[BROWSER]
+
+    def _has_content(self) -> bool:
+        return any(map(versions.is_content, self._versions().values()))
 
     async def _local_then_remote(self, remote: list[str]) -> None:
-        unsatisfied = trio.Event()
+        patience = trio.CancelScope(deadline=trio.current_time() + self._settings.escalate_after)
 
         async def read_locally() -> None:
             started = trio.current_time()
@@ -106,18 +127,21 @@ class Reader:
                 )
                 self._answers[LOCAL] = Answer(outcome)
                 raise
+            patience.deadline = inf  # The browser has its turn before any third party.
+            if (rendered := await self._render_if_a_shell()) and rendered.value:
+                answer = rendered
             if versions.worth_escalating(answer):
-                unsatisfied.set()
+                patience.cancel()
             else:
                 nursery.cancel_scope.cancel()
 
         async with trio.open_nursery() as nursery:
             nursery.start_soon(read_locally)
-            with trio.move_on_after(self._settings.escalate_after):
-                await unsatisfied.wait()
+            with patience:
+                await trio.sleep_forever()
             if remote and await self._may_leave(remote):
                 await self._fan_out(remote)
-                if any(map(versions.is_content, self._versions().values())):
+                if self._has_content():
                     nursery.cancel_scope.cancel()
 
     async def _may_leave(self, remote: Sequence[str]) -> bool:
@@ -141,7 +165,7 @@ class Reader:
                 reason = robots.outcome.detail
         if reason:
             self._leave_out(remote, reason)
-            if LOCAL not in self._names:
+            if not {*OWN_ENGINES} & {*self._names}:
                 raise BlockedURL(f"No engine may read this page: {reason}", self._outcomes())
         return reason is None
 
@@ -158,7 +182,7 @@ class Reader:
 
         async def leg(name: str) -> Answer[Version]:
             return await (
-                self._ask_local(fan.ask) if name == LOCAL else self._ask_remote(name, fan.ask)
+                self._ask_local(fan.ask) if name == LOCAL else self._ask_other(name, fan.ask)
             )
 
         def enough() -> bool:
@@ -172,8 +196,10 @@ class Reader:
     async def _ask_directly(self, name: str, job: FetchJob) -> Answer[Received]:
         return await ask_engine(self._system.engines[name], job, self._budget)
 
-    async def _ask_remote(self, name: str, ask: "_Asker") -> Answer[Version]:
+    async def _ask_other(self, name: str, ask: "_Asker") -> Answer[Version]:
         job = FetchJob(target=self._shared, timeout=self._settings.engine_timeout)
+        if name == BROWSER:
+            job = FetchJob(target=self._target, timeout=self._settings.browser_timeout)
         return await self._interpret(await ask(name, job))
 
     async def _ask_local(self, ask: "_Asker") -> Answer[Version]:
@@ -216,10 +242,12 @@ class Reader:
     def _all_answers(self) -> dict[str, Answer[Version]]:
         """In the configured order. An answer about some other page is turned into a failure."""
         given = self._answers | (self._fan.answers if self._fan else {})
-        local = given[LOCAL].value if LOCAL in given else None
+        own = [
+            answer.value for name, answer in given.items() if name in OWN_ENGINES and answer.value
+        ]
         answers = {name: given[name] for name in self._names if name in given}
         for name, answer in answers.items():
-            if answer.value and not versions.is_same_page(answer.value, self._target, local):
+            if answer.value and not versions.is_same_page(answer.value, self._target, own):
                 detail = "it answered for another page"
                 answers[name] = Answer(replace(answer.outcome, status="failed", detail=detail))
         return answers

@@ -1,10 +1,12 @@
 """Wire the actors together, and keep them running for the length of an `async with`."""
 
+import os
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import httpx
 import trio
@@ -18,17 +20,21 @@ from plait.actors.fusion import Fusion
 from plait.actors.local import LocalEngine
 from plait.actors.mailbox import Mailbox
 from plait.actors.offload import Offload, inline, one_thread
+from plait.actors.rendering import LazyBrowsers, RenderEngine
 from plait.actors.reranker import LocalReranker
 from plait.actors.store import MemoryStore, Store
 from plait.actors.system import System
-from plait.engines.cross_encoder import require_extra
+from plait.engines.extras import require_extra
 from plait.engines.local import LocalFetcher
-from plait.engines.net.dial import Resolver
+from plait.engines.net.dial import Resolver, system_resolver
 from plait.engines.net.transport import Transport
 from plait.engines.roster import Roster
 from plait.engines.wire import Wire
-from plait.protocol.config import LOCAL, Config
+from plait.protocol.config import BROWSER, LOCAL, Config
 from plait.protocol.statistics import PoolStatistics, Statistics
+
+if TYPE_CHECKING:
+    from plait.actors.browsing import Browsers
 
 _STATE_SIZE = 16_000_000
 _COPIES_SIZE = 64_000_000
@@ -40,14 +46,17 @@ class Runtime:
     def __init__(
         self,
         config: Config,
-        transport: httpx.AsyncBaseTransport | None,
-        resolver: Resolver,
-        offload: Offload | None,
-        state_dir: Path | None,
+        *,
+        transport: httpx.AsyncBaseTransport | None = None,
+        resolver: Resolver = system_resolver,
+        offload: Offload | None = None,
+        state_dir: str | os.PathLike[str] | None = None,
         save_pages: bool = True,
     ) -> None:
         """Checks the configuration's engines, and does no I/O."""
-        roster = Roster(config)
+        # Chromium would go round a transport that stands in for the network.
+        roster = Roster(config, browser=transport is None)
+        offload = offload or one_thread()
         limits = config.limits
         self._pool = None
         if transport is None:
@@ -82,15 +91,25 @@ class Runtime:
         }
         fetcher = LocalFetcher(wire, config)
         engines[LOCAL] = self._add(LOCAL, capacity, LocalEngine, fetcher, emit, engine=True)
+
+        def make_browsers() -> "Browsers":
+            from plait.actors.browsing import Browsers
+
+            return Browsers(config, wire, self.dispatcher, offload)
+
+        self.browsers: LazyBrowsers = LazyBrowsers(make_browsers)
+        engines[BROWSER] = self._add(
+            BROWSER, capacity, RenderEngine, config, self.browsers, fetcher, emit, engine=True
+        )
         local_reranker = None
         if roster.reranker == LOCAL:
-            require_extra()
+            require_extra("rerank", 'search.rerank = "local"', "torch", "transformers")
             model = config.search.rerank_model
             # A thread of its own, so that a long page cannot use up its 3 s.
             thread = inline if offload is inline else one_thread()
             local_reranker = self._add("reranker", capacity, LocalReranker, model, thread, emit)
         reranker = local_reranker or engines.get(roster.reranker or "")
-        fusion = self._add("fusion", capacity, Fusion, config, reranker, offload or one_thread())
+        fusion = self._add("fusion", capacity, Fusion, config, reranker, offload)
         system = System(
             config=config,
             roster=roster,
@@ -103,7 +122,7 @@ class Runtime:
             cache=MemoryStore(clock, config.cache.max_chars),
             copies=copies,
         )
-        self.dispatcher = self._add("dispatcher", limits.max_calls, Dispatcher, system)
+        self.dispatcher: Mailbox = self._add("dispatcher", limits.max_calls, Dispatcher, system)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -113,6 +132,7 @@ class Runtime:
             async with trio.open_nursery() as nursery:
                 for mailbox, make_actor, parking in self._actors:
                     nursery.start_soon(supervise, mailbox, make_actor, parking, self.events.emit)
+                nursery.start_soon(self.browsers.run)
                 if self._pool:
                     nursery.start_soon(self._pool.evict_idle)
                 try:
@@ -143,6 +163,7 @@ class Runtime:
                 for mailbox, _, parking in self._actors
             },
             self._pool.statistics() if self._pool else PoolStatistics(),
+            self.browsers.statistics(),
         )
 
     def _add(
@@ -168,9 +189,11 @@ def _wall_clock() -> Callable[[], float]:
     return lambda: max(time.time(), offset + clock.current_time())
 
 
-def _store(folder: Path | None, name: str, clock: Callable[[], float], size: int) -> Store:
+def _store(
+    folder: str | os.PathLike[str] | None, name: str, clock: Callable[[], float], size: int
+) -> Store:
     if folder is None:
         return MemoryStore(clock, size)
     from plait.actors.file_store import FileStore
 
-    return FileStore(folder / name, clock, size)
+    return FileStore(Path(folder).expanduser() / name, clock, size)

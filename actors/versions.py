@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from plait.protocol.config import LOCAL, FetchConfig
+from plait.protocol.config import BROWSER, LOCAL, FetchConfig
 from plait.protocol.errors import (
     BlockedURL,
     FetchTimeout,
@@ -41,6 +41,10 @@ def is_content(version: Version | None) -> bool:
     return version is not None and is_success(version) and version.document.verdict == "content"
 
 
+def is_shell(version: Version | None) -> bool:
+    return version is not None and is_success(version) and version.document.verdict == "shell"
+
+
 def is_usable(version: Version) -> bool:
     return is_success(version) and version.document.verdict in ("content", "thin")
 
@@ -64,11 +68,11 @@ def worth_escalating(local: Answer[Version]) -> bool:
     return version.status in _REFUSED or (version.status or 0) >= 500
 
 
-def is_same_page(version: Version, target: Target, local: Version | None) -> bool:
+def is_same_page(version: Version, target: Target, own: Iterable[Version]) -> bool:
     """The URL itself, its HTTPS form, or somewhere that plait saw it redirect to."""
     if version.url is None:
         return True
-    seen = [target.url, *((*local.redirects, local.url or "") if local else ())]
+    seen = [target.url, *(url for mine in own for url in (*mine.redirects, mine.url or ""))]
     keys = {link.key for url in seen if (link := parse_link(url))}
     keys |= {key.replace("http://", "https://", 1) for key in keys if key.startswith("http://")}
     claimed = parse_link(version.url)
@@ -77,7 +81,7 @@ def is_same_page(version: Version, target: Target, local: Version | None) -> boo
 
 def choose(versions: Mapping[str, Version], walls: bool) -> list[Version]:
     """The versions to answer with. `walls` lets plait's own reading of a wall be the answer."""
-    local = versions.get(LOCAL)
+    local = versions.get(BROWSER) or versions.get(LOCAL)
     if local and is_success(local) and local.document.format != "markdown":
         return [local]
     # Remote readers that report no status return a 404 page as if it were content.

@@ -2,20 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from importlib.util import find_spec
-
-from plait.protocol.errors import ConfigError
 
 _MAX_TOKENS = 256
 _BATCH = 5
-
-
-def require_extra() -> None:
-    if not (find_spec("torch") and find_spec("transformers")):
-        raise ConfigError(
-            'search.rerank = "local" needs the rerank extra. In a checkout of plait, run: '
-            'pip install ".[rerank]"'
-        )
 
 
 class CrossEncoder:

@@ -27,6 +27,10 @@ class Failure(Exception):
         self.retry_after = None if retry_after is None or retry_after < 0 else retry_after
 
 
+class Explained(Failure):
+    """Its detail already says what to do, so plait adds no general advice."""
+
+
 class Declined(Failure):
     """This one page or query failed, and the provider is healthy."""
 
@@ -95,7 +99,7 @@ def by_status(
     if 200 <= status < 300:
         return None
     if 300 <= status < 400:
-        return Failure("failed", f"{detail}: APIs may not redirect; check base_url")
+        return Explained("failed", f"{detail}: APIs may not redirect; check base_url")
     if status in page:
         return unreadable(detail)
     if status == 429:

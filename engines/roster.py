@@ -5,12 +5,13 @@ from collections.abc import Iterable, Sequence
 
 from plait.engines.catalog import ON_BY_DEFAULT, known_kinds, load_kind
 from plait.engines.service import Service
-from plait.protocol.config import LOCAL, Config, EngineConfig
+from plait.protocol.config import BROWSER, LOCAL, OWN_ENGINES, Config, EngineConfig
 from plait.protocol.errors import ConfigError, InvalidRequest, PlaitError
 from plait.protocol.jobs import Ability
 from plait.protocol.validation import suggest
 
 _NAME = re.compile(r"[\w][\w.-]{0,39}")
+_OWN_ABILITIES = {LOCAL: ("fetch", "rerank"), BROWSER: ("fetch",)}
 
 
 class Roster:
@@ -19,20 +20,22 @@ class Roster:
     `enabled = false` overrides all three. A key in the environment turns nothing on.
     """
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, browser: bool = True) -> None:
+        """Without `browser`, that engine takes part only where it is named."""
+        self._own = OWN_ENGINES if browser else (LOCAL,)
         search, fetch = config.search, config.fetch
         helpers = [name for name in (search.rerank, search.decider) if name != "none"]
         tables = dict(config.engines)
         for name in tables:
-            if not _NAME.fullmatch(name) or name in (LOCAL, "none"):
+            if not _NAME.fullmatch(name) or name in (*OWN_ENGINES, "none"):
                 raise ConfigError(
                     f'An engine cannot be named "{name}". Use up to 40 letters, digits, dots, '
-                    'dashes and underscores; "local" and "none" are taken.'
+                    'dashes and underscores; "local", "browser" and "none" are taken.'
                 )
         for name in (*ON_BY_DEFAULT, *(search.engines or ()), *(fetch.engines or ()), *helpers):
-            if name not in tables and name != LOCAL:
+            if name not in tables and name not in OWN_ENGINES:
                 if load_kind(name) is None:
-                    near = suggest(name, {*tables, *known_kinds(), LOCAL})
+                    near = suggest(name, {*tables, *known_kinds(), *OWN_ENGINES})
                     raise ConfigError(f'Unknown engine "{name}". {near}')
                 tables[name] = EngineConfig()
         self.configured = {name: Service(name, table) for name, table in tables.items()}
@@ -53,14 +56,14 @@ class Roster:
         if names is None:
             return self.searchers if ability == "search" else self.fetchers
         for name in names:
-            if name not in self.services and name != LOCAL:
+            if name not in self.services and name not in OWN_ENGINES:
                 near = suggest(name, self._able(ability))
                 raise InvalidRequest(f'No engine named "{name}" is turned on. {near}')
         return self._checked("engines", names, ability, InvalidRequest)
 
     def _able(self, ability: Ability) -> list[str]:
         names = [name for name, service in self.services.items() if ability in service.abilities]
-        return [LOCAL, *names] if ability == "fetch" else names
+        return [*self._own, *names] if ability == "fetch" else names
 
     def _listed(self, where: str, names: Iterable[str] | None, ability: Ability) -> tuple[str, ...]:
         if names is None:
@@ -77,7 +80,7 @@ class Roster:
     ) -> tuple[str, ...]:
         unique = tuple(dict.fromkeys(names))
         for name in unique:
-            able = ("fetch", "rerank") if name == LOCAL else self.configured[name].abilities
+            able = _OWN_ABILITIES.get(name) or self.configured[name].abilities
             if ability not in able:
                 raise error(f'{where}: "{name}" cannot {ability}; it can {" and ".join(able)}.')
-        return tuple(name for name in unique if name == LOCAL or name in self.services)
+        return tuple(name for name in unique if name in OWN_ENGINES or name in self.services)

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from plait.protocol.browser import BrowserConfig
+
 Preset = Literal["auto", "fast", "balanced", "deep", "free", "custom"]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Pause = Annotated[float, Meta(ge=0, le=86_400)]
@@ -11,6 +13,9 @@ Count = Annotated[int, Meta(ge=1)]
 
 LOCAL = "local"
 """In `fetch.engines`, plait's own HTTP fetch; in `search.rerank`, the in-process model."""
+BROWSER = "browser"
+"""In `fetch.engines`, the page as Chromium renders it."""
+OWN_ENGINES = (LOCAL, BROWSER)
 
 _STATIC = "txt text xml json md markdown csv tsv rss atom yaml yml log ini toml ics vtt srt"
 
@@ -59,6 +64,7 @@ class FetchConfig(Struct, frozen=True, kw_only=True):
     custom: CustomPreset = CustomPreset()
     mode: Literal["merge", "select"] = "merge"
     local_timeout: Seconds = 30.0
+    browser_timeout: Seconds = 20.0
     engine_timeout: Seconds = 45.0
     timeout: Seconds = 50.0
     escalate_after: Seconds = 8.0
@@ -95,6 +101,22 @@ class LimitsConfig(Struct, frozen=True, kw_only=True):
     max_draining: Annotated[int, Meta(ge=0)] = 64
 
 
+class ServerConfig(Struct, frozen=True, kw_only=True):
+    """`host`, `port`, `parsers`, `drain` and `mcp_browser` are read once, at the start."""
+
+    host: str = "127.0.0.1"
+    port: Annotated[int, Meta(ge=0, le=65_535)] = 8765
+    allowed_hosts: tuple[str, ...] = ()
+    allowed_origins: tuple[str, ...] = ()
+    max_body_bytes: Count = 1_000_000
+    max_sessions: Annotated[int, Meta(ge=0)] = 16
+    session_idle: Seconds = 600.0
+    drain: Pause = 60.0
+    parsers: Annotated[int, Meta(ge=0, le=256)] = 2
+    log_queries: bool = False
+    mcp_browser: bool = False
+
+
 class Config(Struct, frozen=True, kw_only=True):
     version: Literal[1] = 1
     engines: dict[str, EngineConfig] = {}
@@ -104,3 +126,5 @@ class Config(Struct, frozen=True, kw_only=True):
     network: NetworkConfig = NetworkConfig()
     cache: CacheConfig = CacheConfig()
     limits: LimitsConfig = LimitsConfig()
+    browser: BrowserConfig = BrowserConfig()
+    server: ServerConfig = ServerConfig()

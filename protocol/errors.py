@@ -5,6 +5,7 @@ PlaitError
 ├── InvalidRequest            WEB_INVALID_REQUEST
 │   ├── InvalidURL            WEB_INVALID_URL
 │   └── BlockedURL            WEB_BLOCKED_URL
+├── NotFound                  WEB_NOT_FOUND
 ├── ProviderError             WEB_PROVIDER_ERROR
 ├── FetchTooLarge             WEB_FETCH_TOO_LARGE
 ├── FetchTimeout              WEB_FETCH_TIMEOUT
@@ -56,6 +57,12 @@ class BlockedURL(InvalidRequest):
     """The address guard, or a site's robots.txt, refuses this URL."""
 
     code = "WEB_BLOCKED_URL"
+
+
+class NotFound(PlaitError):
+    """The daemon has no such browser session, or no such route."""
+
+    code = "WEB_NOT_FOUND"
 
 
 class ProviderError(PlaitError):

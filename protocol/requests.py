@@ -35,7 +35,7 @@ class Search(Ask[SearchResult], frozen=True, kw_only=True):
     max_results: Annotated[int, Meta(ge=1, le=100)] = 10
     preset: Preset | None = None
     site: str | None = None
-    exclude: Annotated[tuple[str, ...], Meta(max_length=20)] = ()
+    exclude: Annotated[tuple[str, ...], Meta(max_length=150)] = ()
     recency: Recency | None = None
     language: str | None = None
     engines: tuple[str, ...] | None = None
@@ -64,7 +64,7 @@ class ListEngines(Ask[tuple[EngineStatus, ...]], frozen=True, kw_only=True):
     check: bool = False
 
 
-def checked(shape: type[S], **arguments: object) -> S:
+def checked(shape: type[S], /, **arguments: object) -> S:
     """Build a request from a caller's arguments, or raise `InvalidRequest`."""
     try:
         request = msgspec.convert(arguments, shape)

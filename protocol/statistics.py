@@ -2,6 +2,8 @@
 
 from msgspec import Struct
 
+from plait.protocol.browser import BrowserStatistics
+
 
 class PoolStatistics(Struct, frozen=True):
     active: int = 0
@@ -22,3 +24,4 @@ class ActorStatistics(Struct, frozen=True):
 class Statistics(Struct, frozen=True):
     actors: dict[str, ActorStatistics]
     connections: PoolStatistics
+    browser: BrowserStatistics

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from plait.engines.call import Call
-from plait.engines.failure import Declined, Failure, by_status
+from plait.engines.failure import Declined, Explained, Failure, by_status
 from plait.engines.fields import compact, dig, hits, rows
 from plait.engines.net.exchange import Reply
 from plait.engines.provider import Provider
@@ -51,5 +51,5 @@ class SearXNG(Provider):
 
     def classify(self, call: Call, reply: Reply, data: Any) -> Failure | None:
         if reply.status == 403:
-            return Failure("failed", "HTTP 403: add json to search.formats in its settings.yml")
+            return Explained("failed", "HTTP 403: add json to search.formats in its settings.yml")
         return by_status(reply.status)

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from msgspec import Meta, Struct
 
 from plait.engines.call import Call
-from plait.engines.failure import Declined, Failure, by_status, malformed
+from plait.engines.failure import Declined, Explained, Failure, by_status, malformed
 from plait.engines.fields import dig, rows, strip_highlights, text
 from plait.engines.net.exchange import Reply
 from plait.engines.provider import Provider
@@ -78,7 +78,7 @@ class Wikipedia(Provider):
         if code.startswith("cirrussearch-") and code != "cirrussearch-backend-error":
             return Declined("the query was rejected")
         if reply.status == 403:
-            return Failure("auth_failed", "HTTP 403: set contact to your URL or email address")
+            return Explained("auth_failed", "HTTP 403: set contact to your URL or email address")
         return by_status(reply.status) or (malformed() if dig(data, "error") else None)
 
     def _edition(self, query: Query) -> str:

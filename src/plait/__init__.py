@@ -1,6 +1,8 @@
 """plait: the web for programs and AI agents."""
 
+import importlib as _importlib
 from pathlib import Path as _Path
+from typing import TYPE_CHECKING
 
 # In a checkout without symbolic links (Windows), the top-level folders are found through this.
 if not (_Path(__file__).parent / "protocol").is_dir():
@@ -9,6 +11,7 @@ if not (_Path(__file__).parent / "protocol").is_dir():
 from plait import organize
 from plait.client import Client, open_client
 from plait.engines.wire import VERSION as __version__
+from plait.protocol.browser import BrowserConfig, ToolResult
 from plait.protocol.config import (
     CacheConfig,
     Config,
@@ -19,6 +22,7 @@ from plait.protocol.config import (
     NetworkConfig,
     ResearchConfig,
     SearchConfig,
+    ServerConfig,
 )
 from plait.protocol.document import Document
 from plait.protocol.errors import (
@@ -40,9 +44,25 @@ from plait.protocol.results import EngineStatus, Hit, Outcome, Page, Plan, Resea
 from plait.protocol.statistics import Statistics
 from plait.settings import load_config
 
+if TYPE_CHECKING:
+    from plait import aio, sync
+    from plait.browsing import BrowserSession
+else:
+
+    def __getattr__(name: str) -> object:
+        """What few programs use is loaded when they do."""
+        if name in ("aio", "sync"):
+            return _importlib.import_module(f"plait.{name}")
+        if name == "BrowserSession":
+            return _importlib.import_module("plait.browsing").BrowserSession
+        raise AttributeError(f"module 'plait' has no attribute {name!r}")
+
+
 __all__ = [
     "Aborted",
     "BlockedURL",
+    "BrowserConfig",
+    "BrowserSession",
     "CacheConfig",
     "Client",
     "Config",
@@ -71,10 +91,14 @@ __all__ = [
     "ResearchConfig",
     "SearchConfig",
     "SearchResult",
+    "ServerConfig",
     "Statistics",
+    "ToolResult",
     "UnsupportedContentType",
     "__version__",
+    "aio",
     "load_config",
     "open_client",
     "organize",
+    "sync",
 ]

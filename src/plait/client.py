@@ -3,14 +3,13 @@
 import os
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import httpx
 
 from plait.actors.offload import Offload
 from plait.actors.runtime import Runtime
-from plait.engines.net.dial import Resolver, system_resolver
+from plait.engines.net.dial import Resolver
 from plait.protocol.config import Preset
 from plait.protocol.events import Event
 from plait.protocol.requests import (
@@ -24,6 +23,20 @@ from plait.protocol.requests import (
 from plait.protocol.results import EngineStatus, Page, Research, SearchResult
 from plait.protocol.statistics import Statistics
 from plait.settings import ConfigSource, load_config
+
+if TYPE_CHECKING:
+    from plait.browsing import BrowserSession
+
+
+class ClientOptions(TypedDict, total=False):
+    state_dir: str | os.PathLike[str] | None
+    """Cooldowns, counts and part-read pages are kept here, and shared between processes."""
+    transport: httpx.AsyncBaseTransport | None
+    """For tests: replaces the network, and with it the address guard."""
+    resolver: Resolver
+    """For tests: replaces DNS."""
+    offload: Offload | None
+    """Runs heavy parsing; by default, one thread."""
 
 
 class SearchOptions(TypedDict, total=False):
@@ -100,6 +113,14 @@ class Client:
         request = checked(Investigate, search=search, max_chars=max_chars, pages=pages)
         return await self._runtime.dispatcher.ask(request)
 
+    @asynccontextmanager
+    async def open_browser(self, *, profile: str | None = None) -> AsyncIterator["BrowserSession"]:
+        """An isolated browser session, or one that keeps its logins in a named `profile`."""
+        from plait.browsing import BrowserSession
+
+        async with (await self._runtime.browsers.get()).open_session(profile=profile) as session:
+            yield BrowserSession(session)
+
     async def engines(self, *, check: bool = False) -> tuple[EngineStatus, ...]:
         """Every provider, on or off. `check` makes one small real call to each that is on."""
         return await self._runtime.dispatcher.ask(ListEngines(check=check))
@@ -116,22 +137,12 @@ class Client:
 
 @asynccontextmanager
 async def open_client(
-    config: ConfigSource = None,
-    *,
-    state_dir: str | os.PathLike[str] | None = None,
-    transport: httpx.AsyncBaseTransport | None = None,
-    resolver: Resolver = system_resolver,
-    offload: Offload | None = None,
+    config: ConfigSource = None, **options: Unpack[ClientOptions]
 ) -> AsyncIterator[Client]:
     """Run plait inside the block. On leaving it, calls still under way get `Aborted`.
 
-    `config` is None, a `Config`, or the path of a TOML file. With `state_dir`, cooldowns, counts
-    and part-read pages are kept there and shared between processes; otherwise nothing is written.
-
-    The rest is for tests: `transport` replaces the network (and with it the address guard),
-    `resolver` DNS, and `offload` the worker thread.
+    `config` is None, a `Config`, or the path of a TOML file.
     """
-    folder = Path(state_dir).expanduser() if state_dir is not None else None  # noqa: ASYNC240
-    runtime = Runtime(load_config(config), transport, resolver, offload, folder)
+    runtime = Runtime(load_config(config), **options)
     async with runtime.running():
         yield Client(runtime)

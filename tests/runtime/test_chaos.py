@@ -128,7 +128,7 @@ async def test_on_real_sockets(crashing):
         settings = config(
             engines=DEFAULTS_OFF | engines,
             search={"engine_timeout": 0.3},
-            fetch={"local_timeout": 0.3},
+            fetch={"local_timeout": 0.3, "engines": ["local"]},
             network={"allow": ["127.0.0.1"], "connections_per_origin": 16},
         )
         tasks, sockets = all_tasks(), open_sockets()

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import get_args
 
-from plait.cli import engines, fetch, search
+from plait.cli import browser, engines, fetch, load, search, serve, sim
 from plait.engines.wire import VERSION
 from plait.protocol.config import Preset
 from plait.protocol.requests import Recency
@@ -15,11 +15,14 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
     parser.add_argument("--version", action="version", version=f"plait {VERSION}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def command(name: str, summary: str, run: object) -> ArgumentParser:
-        sub = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
-        sub.set_defaults(run=run, allow_private=False)
+    def command(name: str, summary: str, run: object, json: bool = True) -> ArgumentParser:
+        sub = commands.add_parser(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+        )
+        sub.set_defaults(run=run, allow_private=False, json=False)
         sub.add_argument("--config", metavar="FILE", help="a TOML file of settings")
-        sub.add_argument("--json", action="store_true", help="print the result as JSON")
+        if json:
+            sub.add_argument("--json", action="store_true", help="print the result as JSON")
         return sub
 
     sub = command("search", "search many providers and fuse the answers", search.run_search)
@@ -51,6 +54,22 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
 
     sub = command("engines", "list the providers and their state", engines.run)
     sub.add_argument("--check", action="store_true", help="make one small call to each that is on")
+
+    about = "drive a real browser"
+    browser.add_commands(commands.add_parser("browser", help=about, description=about))
+
+    sub = command("serve", "run the HTTP daemon", serve.run_serve, json=False)
+    sub.add_argument("--host", help="the address to listen on; default: 127.0.0.1")
+    sub.add_argument("--port", type=int, metavar="N", help="default: 8765; 0 for any free one")
+    sub.add_argument("--browser", action="store_true", help="offer the browser's tools over MCP")
+    _add_allow_private(sub)
+
+    sub = command("mcp", "run an MCP server on stdio", serve.run_mcp, json=False)
+    sub.add_argument("--browser", action="store_true", help="offer the browser's tools too")
+    _add_allow_private(sub)
+
+    sim.add_arguments(command("sim", "simulate providers, on loopback or in virtual time", sim.run))
+    load.add_arguments(command("load", "put plait under load and report on it", load.run))
     return parser.parse_args(argv)
 
 
@@ -65,6 +84,10 @@ def _add_reading(sub: ArgumentParser, max_chars: int) -> None:
     sub.add_argument(
         "--max-chars", type=int, default=max_chars, metavar="N", help=f"default: {max_chars}"
     )
+    _add_allow_private(sub)
+
+
+def _add_allow_private(sub: ArgumentParser) -> None:
     sub.add_argument("--allow-private", action="store_true", help="reach private addresses too")
 
 

@@ -71,6 +71,10 @@ def _print_hits(result: SearchResult) -> None:
 
 
 def _explain(outcomes: Iterable[Outcome]) -> None:
+    engines: dict[str, list[str]] = {}
     for outcome in outcomes:
         if outcome.detail and not outcome.detail.startswith("not needed"):
-            note(f"  {outcome.engine}: {outcome.status.replace('_', ' ')}: {outcome.detail}")
+            remark = f"{outcome.status.replace('_', ' ')}: {outcome.detail}"
+            engines.setdefault(remark, []).append(outcome.engine)
+    for remark, names in engines.items():
+        note(f"  {', '.join(names)}: {remark}")

@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from contextlib import AbstractAsyncContextManager
+from pathlib import Path
 
 from msgspec.structs import replace
 from platformdirs import user_config_path, user_state_path
@@ -13,15 +14,28 @@ from plait.protocol.config import Config
 from plait.settings import load_config
 
 
+def config_path(args: Namespace) -> Path:
+    """The file that was named, or else the usual one, which need not exist."""
+    named = args.config or os.environ.get("PLAIT_CONFIG")
+    return Path(named).expanduser() if named else _usual_config()
+
+
 def user_config(args: Namespace) -> Config:
-    usual = user_config_path("plait", appauthor=False) / "config.toml"
-    path = args.config or os.environ.get("PLAIT_CONFIG") or (usual if usual.exists() else None)
-    config = load_config(path)
+    path = config_path(args)
+    config = load_config(path if path != _usual_config() or path.exists() else None)
     if args.allow_private:
         return replace(config, network=replace(config.network, allow=EVERY_NETWORK))
     return config
 
 
+def state_dir() -> Path:
+    named = os.environ.get("PLAIT_STATE_DIR")
+    return Path(named).expanduser() if named else user_state_path("plait", appauthor=False)
+
+
 def open_session(config: Config) -> AbstractAsyncContextManager[Client]:
-    state_dir = os.environ.get("PLAIT_STATE_DIR") or user_state_path("plait", appauthor=False)
-    return open_client(config, state_dir=state_dir)
+    return open_client(config, state_dir=state_dir())
+
+
+def _usual_config() -> Path:
+    return user_config_path("plait", appauthor=False) / "config.toml"

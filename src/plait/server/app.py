@@ -1,0 +1,131 @@
+"""The daemon as an ASGI application."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from importlib.util import find_spec
+
+import trio
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Match, Route, Router
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from plait.engines.extras import require_extra
+from plait.protocol.errors import NotFound, Overloaded, PlaitError
+from plait.protocol.results import EngineStatus
+from plait.server import openapi
+from plait.server.api import Api
+from plait.server.dropin import routes as dropin
+from plait.server.gate import Gate
+from plait.server.live import LiveClient
+from plait.server.metrics import Metrics
+from plait.server.replies import error_reply, json_reply
+from plait.server.sessions import Sessions
+
+
+class MethodNotAllowed(PlaitError):
+    code = "WEB_METHOD_NOT_ALLOWED"
+
+
+@asynccontextmanager
+async def open_app(
+    live: LiveClient, token: str, draining: trio.Event, mcp_browser: bool = False
+) -> AsyncIterator[ASGIApp]:
+    sessions, metrics = Sessions(live), Metrics()
+    operations = Api(live, sessions).operations()
+
+    async def health(request: Request) -> Response:
+        return PlainTextResponse("OK")
+
+    async def readiness(request: Request) -> Response:
+        return PlainTextResponse("draining", 503) if draining.is_set() else PlainTextResponse("OK")
+
+    async def scrape(request: Request) -> Response:
+        engines: tuple[EngineStatus, ...] = ()
+        with live.lease() as client:
+            with suppress(Overloaded):  # Metrics matter most just then.
+                engines = await client.engines()
+            text = metrics.render(
+                client.statistics(), engines, len(sessions.ids()), bool(live.problem)
+            )
+        return Response(text, media_type="text/plain; version=0.0.4")
+
+    async def describe(request: Request) -> Response:
+        return json_reply(openapi.document(operations))
+
+    async with AsyncExitStack() as stack:
+        stack.enter_context(live.events.listening(metrics.event))
+        await stack.enter_async_context(live.running())
+        await stack.enter_async_context(sessions.running())
+        mcp = await stack.enter_async_context(_open_mcp(live, sessions, draining, mcp_browser))
+        routes = [
+            *(operation.route() for operation in operations),
+            *dropin.routes(live),
+            Route("/mcp", mcp, methods=["GET", "POST", "DELETE"]),
+            Route("/healthz", health),
+            Route("/readyz", readiness),
+            Route("/metrics", scrape),
+            Route("/openapi.json", describe),
+        ]
+        yield Gate(_Routes(routes), live, token, metrics, dropin.explain)
+
+
+class _Routes(Router):
+    """Starlette's router, with plait's errors and without its redirects."""
+
+    async def app(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await super().app(scope, receive, send)
+        # A base URL that ends in a slash makes some clients ask for `//search`.
+        scope["path"] = "/" + scope["path"].strip("/")
+        allowed: set[str] = set()
+        for route in self.routes:
+            match, found = route.matches(scope)
+            if match is Match.FULL:
+                scope.update(found, route=route)
+                return await route.handle(scope, receive, send)
+            if match is Match.PARTIAL and isinstance(route, Route):
+                allowed |= route.methods or set()
+        if not allowed:
+            raise NotFound("There is no such route. /openapi.json lists them.")
+        methods = ", ".join(sorted(allowed))
+        reply = error_reply(MethodNotAllowed(f"This route takes {methods}."))
+        reply.headers["Allow"] = methods
+        return await reply(scope, receive, send)
+
+
+class _Mcp:
+    def __init__(self, handle: ASGIApp | None, draining: trio.Event) -> None:
+        self._handle = handle
+        self._draining = draining
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if self._handle is None:
+            return require_extra("mcp", "/mcp", "mcp")
+
+        async def stop_when_draining() -> None:
+            await self._draining.wait()
+            nursery.cancel_scope.cancel()
+
+        async with trio.open_nursery() as nursery:
+            if scope["method"] == "GET":  # A stream of notifications, which never ends by itself.
+                nursery.start_soon(stop_when_draining)
+            await self._handle(scope, receive, send)
+            nursery.cancel_scope.cancel()
+        return None
+
+
+@asynccontextmanager
+async def _open_mcp(
+    live: LiveClient, sessions: Sessions, draining: trio.Event, browser: bool
+) -> AsyncIterator[_Mcp]:
+    if not find_spec("mcp"):
+        yield _Mcp(None, draining)
+        return
+    from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+    from plait.server.mcp import make_server
+
+    manager = StreamableHTTPSessionManager(make_server(live, sessions, browser), max_sessions=1_000)
+    async with manager.run():
+        yield _Mcp(manager.handle_request, draining)

@@ -1,0 +1,101 @@
+"""Run the daemon until it is told to stop."""
+
+import gc
+import logging
+import signal
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import hypercorn
+import hypercorn.trio
+import trio
+
+from plait.actors.runtime import Runtime
+from plait.protocol.config import Config, ServerConfig
+from plait.protocol.errors import ConfigError
+from plait.server.app import open_app
+from plait.server.live import LiveClient
+from plait.server.logs import log_as_json
+from plait.server.parsers import open_parsers
+from plait.server.token import load_token
+
+_BACKLOG = 2_048
+
+logger = logging.getLogger("plait")
+
+
+async def serve(
+    settings: ServerConfig, path: Path, load: Callable[[], Config], state_dir: Path
+) -> None:
+    """SIGTERM or Ctrl-C lets calls under way finish, and a second one stops them."""
+    token, token_file = load_token(state_dir)
+    draining = trio.Event()
+    with (
+        _bind(settings) as listener,
+        trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals,
+    ):
+
+        async def watch_signals() -> None:
+            await anext(signals)
+            logger.info("Draining.")
+            draining.set()
+            await anext(signals)
+            nursery.cancel_scope.cancel()
+
+        async with open_parsers(settings.parsers) as offload:
+            build = partial(Runtime, offload=offload, state_dir=state_dir, save_pages=False)
+            live = LiveClient(path, load, build)
+            async with (
+                open_app(live, token, draining, settings.mcp_browser) as app,
+                trio.open_nursery() as nursery,
+            ):
+                nursery.start_soon(watch_signals)
+                log_as_json()
+                _tune_process()
+                host, port = listener.getsockname()[:2]
+                address = f"[{host}]" if ":" in host else host
+                print(f"plait is serving on http://{address}:{port}", flush=True)
+                print(f"Its token is in {token_file or 'PLAIT_TOKEN'}", flush=True)
+                await hypercorn.trio.serve(
+                    app,  # type: ignore[arg-type]
+                    _hypercorn_config(settings, listener),
+                    shutdown_trigger=draining.wait,
+                    mode="asgi",
+                )
+                nursery.cancel_scope.cancel()
+
+
+def _bind(settings: ServerConfig) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        return socket.create_server((settings.host, settings.port), family=family, backlog=_BACKLOG)
+    except (OSError, OverflowError) as error:
+        reason = str(getattr(error, "strerror", None) or error).partition(" (")[0]
+        raise ConfigError(f"Cannot listen on {settings.host}:{settings.port}: {reason}.") from None
+
+
+def _hypercorn_config(settings: ServerConfig, listener: socket.socket) -> hypercorn.Config:
+    config = hypercorn.Config()
+    config.bind = [f"fd://{listener.detach()}"]
+    config.backlog = _BACKLOG
+    config.graceful_timeout = settings.drain
+    config.keep_alive_timeout = 75  # Longer than load balancers keep theirs, so they close first.
+    config.keep_alive_max_requests = 1_000_000
+    config.include_server_header = False
+    config.errorlog = logging.getLogger("hypercorn")
+    return config
+
+
+def _tune_process() -> None:
+    """This process is ours alone, unlike one that embeds plait."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 20)
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 65_536 if hard == resource.RLIM_INFINITY else min(hard, 65_536)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))

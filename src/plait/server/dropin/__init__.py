@@ -1,0 +1,1 @@
+"""Endpoints that speak other services' APIs, so that their clients work unchanged."""

@@ -1,0 +1,87 @@
+"""What the drop-in endpoints share."""
+
+from collections.abc import Collection, Mapping, Sequence
+from itertools import zip_longest
+from typing import Any, TypeVar, Unpack
+
+import msgspec
+import trio
+
+from plait.client import Client, FetchOptions, SearchOptions
+from plait.protocol.errors import InvalidRequest, PlaitError
+from plait.protocol.results import Hit, Page, SearchResult
+
+S = TypeVar("S", bound=msgspec.Struct)
+
+MAX_DOMAINS = 10
+WHOLE_PAGE = 100_000_000
+
+
+def understand(
+    body: Mapping[str, Any], shape: type[S], harmless: Collection[str], refused: Collection[str]
+) -> tuple[S, list[str]]:
+    """The fields that plait honours, and a warning for each other one that is in use.
+
+    `harmless` fields cannot change the answer. Without a `refused` one it would be a wrong one.
+    """
+    given = {name: value for name, value in body.items() if value is not None}
+    others = [
+        n for n in given if given[n] and n not in (*shape.__struct_encode_fields__, *harmless)
+    ]
+    if impossible := [name for name in others if name in refused]:
+        raise InvalidRequest(f"plait cannot honour {', '.join(impossible)}. Leave it out.")
+    try:
+        return msgspec.convert(given, shape), [ignored(name) for name in others]
+    except msgspec.ValidationError as error:
+        raise InvalidRequest(f"{error}.") from None
+
+
+def ignored(name: str) -> str:
+    return f"{name} was ignored: plait cannot honour it"
+
+
+async def search_domains(
+    client: Client, query: str, count: int, domains: Sequence[str], **options: Unpack[SearchOptions]
+) -> tuple[list[Hit], list[str]]:
+    """One search for each domain, taken in turns; and what engines could not apply."""
+    if len(domains) > MAX_DOMAINS:
+        raise InvalidRequest(f"plait can search at most {MAX_DOMAINS} domains at once.")
+    results: dict[int, SearchResult] = {}
+
+    async def search(number: int, site: str | None) -> None:
+        scoped: SearchOptions = {**options, "site": site}
+        results[number] = await client.search(query, max_results=count, **scoped)
+
+    async with trio.open_nursery() as nursery:
+        for number, site in enumerate(domains or [None]):
+            nursery.start_soon(search, number, site)
+    rankings = [results[number].hits for number in sorted(results)]
+    hits = {hit.url: hit for row in zip_longest(*rankings) for hit in row if hit}
+    notes = (o for result in results.values() for o in result.outcomes if o.status == "ok")
+    return list(hits.values())[:count], sorted(
+        {f"{o.engine}: {o.detail}" for o in notes if o.detail}
+    )
+
+
+async def fetch_all(
+    client: Client, urls: Sequence[str], seconds: float, **options: Unpack[FetchOptions]
+) -> list[Page | str]:
+    """Each page, or why there is none."""
+    pages: list[Page | str] = [f"no answer in {seconds:.3g} s"] * len(urls)
+
+    async def fetch(number: int) -> None:
+        try:
+            pages[number] = await client.fetch(urls[number], **options)
+        except PlaitError as error:
+            pages[number] = error.message
+
+    with trio.move_on_after(seconds):
+        async with trio.open_nursery() as nursery:
+            for number in range(len(urls)):
+                nursery.start_soon(fetch, number)
+    return pages
+
+
+def falling_score(rank: int) -> float:
+    """Between 0 and 1, and in the order of the list, which some clients sort again."""
+    return round(1 / (1 + rank / 20), 4)

@@ -1,0 +1,60 @@
+"""Which service's dialect a request is in."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any
+from urllib.parse import parse_qsl
+
+from starlette.datastructures import Headers
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import Scope
+
+from plait.client import Client
+from plait.protocol.errors import PlaitError
+from plait.server.dropin import firecrawl, searxng, tavily
+from plait.server.live import LiveClient
+from plait.server.replies import error_reply, json_body, json_reply
+
+Handler = Callable[[Client, dict[str, Any]], Awaitable[dict[str, Any]]]
+
+_JSON_PATHS: dict[str, tuple[Handler, Callable[[PlaitError], Response]]] = {
+    "/search": (tavily.search, tavily.explain),
+    "/extract": (tavily.extract, tavily.explain),
+    "/v2/search": (firecrawl.search, firecrawl.explain),
+    "/v2/scrape": (firecrawl.scrape, firecrawl.explain),
+}
+_SEARXNG_PATHS = ("/", "/search")
+
+
+def routes(live: LiveClient) -> list[Route]:
+    async def endpoint(request: Request) -> Response:
+        handler: Handler = searxng.search
+        if _is_searxng(request.scope):
+            form = parse_qsl((await request.body()).decode(errors="replace"))
+            request.scope["plait.arguments"] = arguments = {**request.query_params, **dict(form)}
+        else:
+            handler, _ = _JSON_PATHS[request.scope["path"]]
+            arguments = await json_body(request)
+        with live.lease() as client:
+            return json_reply(await handler(client, arguments))
+
+    return [
+        Route(path, endpoint, methods=["GET", "POST"] if path in _SEARXNG_PATHS else ["POST"])
+        for path in {*_JSON_PATHS, *_SEARXNG_PATHS}
+    ]
+
+
+def explain(scope: Scope, error: PlaitError) -> Response:
+    """An error as the client of this path expects it."""
+    if _is_searxng(scope):
+        return searxng.explain(error)
+    return (
+        _JSON_PATHS[scope["path"]][1](error) if scope["path"] in _JSON_PATHS else error_reply(error)
+    )
+
+
+def _is_searxng(scope: Scope) -> bool:
+    if scope["path"] != "/search":
+        return bool(scope["path"] == "/")
+    return scope["method"] != "POST" or "json" not in Headers(scope=scope).get("content-type", "")

@@ -1,0 +1,121 @@
+"""Tavily's `/search` and `/extract`."""
+
+from typing import Annotated, Any, Literal
+
+import trio
+from msgspec import Meta, Struct
+from starlette.responses import Response
+
+from plait.client import Client
+from plait.protocol.budget import TRACE
+from plait.protocol.config import Preset
+from plait.protocol.errors import PlaitError
+from plait.protocol.requests import Recency
+from plait.protocol.results import Page
+from plait.protocol.urls import without_password
+from plait.protocol.wording import page_problem
+from plait.server.dropin.common import (
+    WHOLE_PAGE,
+    falling_score,
+    fetch_all,
+    ignored,
+    search_domains,
+    understand,
+)
+from plait.server.replies import error_reply
+
+_PRESETS: dict[str, Preset] = {"advanced": "deep", "fast": "fast", "ultra-fast": "fast"}
+_RECENCY: dict[str, Recency] = {"d": "day", "w": "week", "m": "month", "y": "year"}
+_HARMLESS = ("api_key", "timeout", "include_usage", "auto_parameters", "filter_by_language")
+_FOCUS_CHARS = 500
+
+
+class _Search(Struct):
+    query: str
+    max_results: Annotated[int, Meta(ge=0, le=20)] = 5
+    search_depth: Literal["basic", "advanced", "fast", "ultra-fast"] = "basic"
+    topic: str = "general"
+    time_range: Literal["day", "week", "month", "year", "d", "w", "m", "y"] | None = None
+    include_domains: tuple[str, ...] = ()
+    exclude_domains: tuple[str, ...] = ()
+    language: str | None = None
+    include_raw_content: bool | Literal["markdown", "text"] = False
+
+
+class _Extract(Struct):
+    urls: str | Annotated[tuple[str, ...], Meta(min_length=1, max_length=20)]
+    format: Literal["markdown", "text"] = "markdown"
+    extract_depth: Literal["basic", "advanced"] = "basic"
+    timeout: Annotated[float, Meta(gt=0)] = 60.0
+    query: str | None = None
+    chunks_per_source: Annotated[int, Meta(ge=1, le=100)] = 3
+
+
+async def search(client: Client, body: dict[str, Any]) -> dict[str, Any]:
+    started = trio.current_time()
+    refused = ("include_answer", "start_date", "end_date", "exact_match")
+    request, warnings = understand(body, _Search, _HARMLESS, refused)
+    warnings += [ignored("topic")] * (request.topic != "general")
+    warnings += [ignored('include_raw_content = "text"')] * (request.include_raw_content == "text")
+    hits, notes = await search_domains(
+        client,
+        request.query,
+        max(request.max_results, 1),
+        request.include_domains,
+        preset=_PRESETS.get(request.search_depth),
+        exclude=request.exclude_domains,
+        recency=_RECENCY[request.time_range[0]] if request.time_range else None,
+        language=request.language,
+    )
+    results: list[dict[str, Any]] = [
+        {
+            "title": hit.title,
+            "url": hit.url,
+            "content": hit.snippet,
+            "score": falling_score(rank),
+            "published_date": hit.published,
+            "raw_content": None,
+        }
+        for rank, hit in enumerate(hits[: request.max_results])
+    ]
+    if request.include_raw_content:
+        urls = [result["url"] for result in results]
+        pages = await fetch_all(client, urls, 30, max_chars=WHOLE_PAGE, public=True)
+        for result, page in zip(results, pages, strict=True):
+            result["raw_content"] = page.markdown if isinstance(page, Page) and page.ok else None
+    reply = {"query": request.query, "answer": None, "images": [], "results": results}
+    return reply | _footer(started, warnings + notes)
+
+
+async def extract(client: Client, body: dict[str, Any]) -> dict[str, Any]:
+    started = trio.current_time()
+    request, warnings = understand(body, _Extract, _HARMLESS, ())
+    warnings += [ignored('format = "text"')] * (request.format == "text")
+    urls = (request.urls,) if isinstance(request.urls, str) else request.urls
+    pages = await fetch_all(
+        client,
+        urls,
+        request.timeout,
+        max_chars=_FOCUS_CHARS * request.chunks_per_source if request.query else WHOLE_PAGE,
+        focus=request.query,
+        preset="balanced" if request.extract_depth == "advanced" else None,
+    )
+    results, failed = [], []
+    for url, page in zip(map(without_password, urls), pages, strict=True):
+        if isinstance(page, Page) and page.ok:
+            results.append(
+                {"url": url, "title": page.title, "raw_content": page.markdown, "images": []}
+            )
+        else:
+            error = page if isinstance(page, str) else page_problem(page.status, page.verdict)
+            failed.append({"url": url, "error": error})
+    return {"results": results, "failed_results": failed} | _footer(started, warnings)
+
+
+def explain(error: PlaitError) -> Response:
+    return error_reply(error, {"detail": {"error": error.message}})
+
+
+def _footer(started: float, warnings: list[str]) -> dict[str, Any]:
+    seconds = round(trio.current_time() - started, 3)
+    return {"response_time": seconds, "request_id": TRACE.get(), "warnings": warnings}

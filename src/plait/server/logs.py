@@ -1,0 +1,29 @@
+"""The daemon's log: a JSON object a line, on stderr."""
+
+import logging
+from datetime import UTC, datetime
+
+import msgspec
+
+from plait.protocol.budget import TRACE
+
+
+class JsonLines(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        error = record.exc_info and record.exc_info[0]
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC),
+            "level": record.levelname.lower(),
+            "message": record.getMessage().encode(errors="replace").decode(),
+            "trace": TRACE.get() or None,
+            "error": error and error.__name__,  # An exception's text could be anyone's.
+            **getattr(record, "fields", {}),
+        }
+        return msgspec.json.encode({k: v for k, v in entry.items() if v is not None}).decode()
+
+
+def log_as_json() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonLines())
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.getLogger("plait").setLevel(logging.INFO)

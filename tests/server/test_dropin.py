@@ -1,0 +1,107 @@
+"""Other services' own clients, with only the base URL and the key changed."""
+
+import json
+import os
+import subprocess
+import textwrap
+
+import pytest
+
+from tests.support.daemon import TOKEN
+from tests.support.needs import need
+from tests.support.site import Reply
+
+
+@pytest.fixture
+def sdk(daemon, site):
+    python = need(os.environ.get("PLAIT_SDK_PYTHON"), "PLAIT_SDK_PYTHON (see CONTRIBUTING.md)")
+
+    def run(program):
+        head = f"import json\nBASE, KEY, SITE = {daemon.url!r}, {TOKEN!r}, {site.url!r}\n"
+        source = f"{head}{textwrap.dedent(program)}\nprint(json.dumps(out))"
+        done = subprocess.run([python, "-c", source], capture_output=True, text=True, check=False)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)
+
+    return run
+
+
+def test_tavily_python(sdk, site):
+    out = sdk("""
+        import asyncio, tavily
+        client = tavily.TavilyClient(KEY, api_base_url=BASE + "/")
+        def error(call):
+            try:
+                call()
+            except Exception as raised:
+                return [type(raised).__name__, str(raised)]
+        out = {
+            "search": client.search("q", max_results=2, include_raw_content=True, country="peru"),
+            "async": asyncio.run(tavily.AsyncTavilyClient(KEY, api_base_url=BASE).search("q")),
+            "extract": client.extract([SITE + "/page", SITE + "/login", "http://127.0.0.2:9/"]),
+            "answer": error(lambda: client.search("q", include_answer=True)),
+            "key": error(lambda: tavily.TavilyClient("wrong", api_base_url=BASE).search("q")),
+        }""")
+    first, second = out["search"]["results"]
+    assert (first["title"], first["score"] > second["score"]) == ("Hit 0", True)
+    assert "Part 7 of the survey" in first["raw_content"]
+    assert out["search"]["warnings"] == ["country was ignored: plait cannot honour it"]
+    assert (len(out["async"]["results"]), out["async"]["warnings"]) == (5, [])
+    assert [page["url"] for page in out["extract"]["results"]] == [f"{site.url}/page"]
+    assert out["extract"]["failed_results"][0]["error"] == "the page is a login wall"
+    assert "private address" in out["extract"]["failed_results"][1]["error"]
+    assert out["answer"] == ["BadRequestError", "plait cannot honour include_answer. Leave it out."]
+    assert out["key"][0] == "InvalidAPIKeyError"
+
+
+def test_firecrawl_py(sdk, site):
+    out = sdk("""
+        from firecrawl import Firecrawl
+        client = Firecrawl(api_key=KEY, api_url=BASE)
+        scraped = client.search("viaduct", limit=1, scrape_options={"formats": ["markdown"]})
+        page = client.scrape(SITE + "/page", formats=["markdown"])
+        out = {
+            "urls": [hit.url for hit in client.search("viaduct", limit=2).web],
+            "scraped": [scraped.web[0].markdown, scraped.web[0].metadata.url],
+            "page": [page.markdown, page.metadata.title, page.metadata.status_code, page.warning],
+            "warning": client.scrape(SITE + "/page", formats=["markdown", "links"]).warning,
+            "missing": client.scrape(SITE + "/missing").metadata.status_code,
+        }
+        try:
+            client.scrape(SITE + "/page", formats=["screenshot"])
+        except Exception as raised:
+            out["refused"] = str(raised)""")
+    assert out["urls"] == [f"{site.url}/page?0", f"{site.url}/page?1"]
+    assert out["scraped"] == [out["page"][0], f"{site.url}/page?0"]
+    assert out["page"][1:] == ["The survey", 200, None]
+    assert ('"links" in formats was ignored' in out["warning"], out["missing"]) == (True, 404)
+    assert 'only "markdown"' in out["refused"]
+
+
+def test_langchain(sdk, site):
+    site.routes["/search"] = Reply({"results": [{"url": "https://a.example/", "title": "潮汐表"}]})
+    out = sdk("""
+        import asyncio
+        from langchain_community.utilities import SearxSearchWrapper
+        out = []
+        for path in ("", "/search"):
+            searx = SearxSearchWrapper(searx_host=BASE.replace("//", f"//plait:{KEY}@") + path)
+            out += [searx.results("潮汐", 3), asyncio.run(searx.aresults("潮汐", 3))]
+            searx.run("tides")""")
+    assert [[hit["link"] for hit in hits] for hits in out] == [["https://a.example/"]] * 4
+
+
+def test_searxng_by_form_with_pages_and_empty_values(daemon):
+    form = {"q": "viaduct", "format": "json", "time_range": "", "categories": "", "language": "all"}
+    second = daemon.http.post("/search", data=form | {"pageno": "2", "safesearch": "2"}).json()
+    assert [hit["title"] for hit in second["results"]] == ["Hit 10", "Hit 11"]
+    assert second["warnings"] == ["safesearch was ignored: plait cannot honour it"]
+    assert "format" in daemon.http.get("/search", params={"q": "viaduct"}).json()["error"]
+
+
+def test_several_domains_take_turns(daemon, site):
+    urls = [f"https://{name}.example/{number}" for name in "abc" for number in range(2)]
+    site.routes["/search"] = Reply({"results": [{"url": url} for url in urls]})
+    body = {"query": "q", "include_domains": ["c.example", "a.example"], "max_results": 3}
+    results = daemon.http.post("/search", json=body).json()["results"]
+    assert [hit["url"] for hit in results] == [urls[4], urls[0], urls[5]]

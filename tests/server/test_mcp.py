@@ -1,0 +1,79 @@
+"""The MCP server, through the official client."""
+
+import json
+import os
+import threading
+from contextlib import asynccontextmanager
+
+import httpx2
+import pytest
+import trio
+from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
+
+from tests.support.command import PLAIT
+from tests.support.daemon import TOKEN, settings_for
+from tests.support.sockets import eventually
+
+
+@asynccontextmanager
+async def over_stdio(config, mode, *arguments):
+    command = [*PLAIT[1:], "mcp", "--config", str(config), *arguments]
+    server = StdioServerParameters(command=PLAIT[0], args=command, env=dict(os.environ))
+    async with Client(server, mode=mode) as client:
+        yield client
+
+
+@asynccontextmanager
+async def over_http(daemon, mode):
+    async with httpx2.AsyncClient(
+        headers={"Authorization": f"Bearer {TOKEN}"}, timeout=120
+    ) as http:
+        transport = streamable_http_client(f"{daemon.url}/mcp", http_client=http)
+        async with Client(transport, mode=mode) as client:
+            yield client
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+@pytest.mark.parametrize("transport", ["stdio", "http"])
+async def test_the_web_tools(daemon, site, transport, mode):
+    async def call(tool, **arguments):
+        result = await client.call_tool(tool, arguments)
+        return result.is_error, result.content[0].text
+
+    opening = over_stdio(daemon.config, mode) if transport == "stdio" else over_http(daemon, mode)
+    async with opening as client:
+        tools = (await client.list_tools()).tools
+        assert [tool.name for tool in tools] == ["web_search", "web_fetch", "web_research"]
+        schemas = json.dumps([tool.input_schema for tool in tools])
+        assert not any(word in schemas for word in ("anyOf", "$ref", "null"))
+
+        found = await call("web_search", query="viaduct", max_results=1, site=None)
+        assert found == (False, f"1. Hit 0\n{site.url}/page?0\nThe viaduct.")
+        failed, text = await call("web_fetch", url=f"{site.url}/page", max_chars=500)
+        assert (failed, "go on with offset=" in text, "Part 0" in text) == (False, True, True)
+        assert "## [1] The survey" in (await call("web_research", question="viaduct"))[1]
+        for tool, arguments, message in [
+            ("web_fetch", {"url": f"{site.url}/missing"}, "HTTP 404"),
+            ("web_fetch", {"url": "/etc/passwd"}, "WEB_INVALID_URL"),
+            ("web_search", {"qeury": "q"}, 'Did you mean "query"'),
+            ("browser_go_back", {}, "no such tool"),
+        ]:
+            failed, text = await call(tool, **arguments)
+            assert (failed, message in text) == (True, True), text
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_cancelling_a_call_stops_its_work(daemon, site, mode):
+    daemon.config.write_text(settings_for(site, "search.timeout = 90\nsearch.engine_timeout = 90"))
+    go, reply = threading.Event(), site.routes["/search"]
+    site.routes["/search"] = lambda request: go.wait(60) and reply
+    async with over_http(daemon, mode) as client:
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(client.call_tool, "web_search", {"query": "q"})
+            await eventually(lambda: site.requests)
+            nursery.cancel_scope.cancel()
+        await eventually(
+            lambda: not daemon.http.get("/v1/statistics").json()["connections"]["active"]
+        )
+    go.set()
