@@ -16,7 +16,7 @@ from plait.protocol.results import EngineStatus
 from plait.server import openapi
 from plait.server.api import Api
 from plait.server.dropin import routes as dropin
-from plait.server.gate import Gate
+from plait.server.gate import HANDLES_DISCONNECTS, Gate
 from plait.server.live import LiveClient
 from plait.server.metrics import Metrics
 from plait.server.replies import error_reply, json_reply
@@ -102,6 +102,7 @@ class _Mcp:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if self._handle is None:
             return require_extra("mcp", "/mcp", "mcp")
+        scope[HANDLES_DISCONNECTS] = True
 
         async def stop_when_draining() -> None:
             await self._draining.wait()

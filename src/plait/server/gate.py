@@ -20,6 +20,8 @@ from plait.server.metrics import Metrics
 OPEN_PATHS = ("/healthz", "/readyz")
 BODY_SECONDS = 30.0
 CLIENT_LEFT = 499
+HANDLES_DISCONNECTS = "plait.handles_disconnects"
+"""Set in its scope by an endpoint that must be told that its client left, and not cancelled."""
 
 _REQUEST_ID = re.compile(r"[\w-]{8,64}", re.ASCII)
 
@@ -97,27 +99,23 @@ class Gate:
         if body is None:
             return
         unread: list[Message] = [{"type": "http.request", "body": body}]
+        left = trio.Event()
 
         async def replay() -> Message:
-            while not unread:
-                await trio.sleep_forever()
-            return unread.pop()
+            if unread:
+                return unread.pop()
+            await left.wait()
+            return {"type": "http.disconnect"}
 
-        answered = False
-
-        async def send_noting_the_end(message: Message) -> None:
-            nonlocal answered
-            answered = message["type"] == "http.response.body" and not message.get("more_body")
-            await send(message)
-
-        async def cancel_on_disconnect() -> None:
-            await receive()  # The body has been read, so nothing else can come.
-            if not answered:  # It comes after every whole reply as well.
+        async def watch() -> None:
+            await receive()  # The body has been read, so only the disconnection can come.
+            left.set()
+            if not scope.get(HANDLES_DISCONNECTS):
                 nursery.cancel_scope.cancel()
 
         async with trio.open_nursery() as nursery:
-            nursery.start_soon(cancel_on_disconnect)
-            await self._app(scope, replay, send_noting_the_end)
+            nursery.start_soon(watch)
+            await self._app(scope, replay, send)
             nursery.cancel_scope.cancel()
 
     def _record(self, scope: Scope, status: int, code: str | None, seconds: float) -> None:
