@@ -12,7 +12,7 @@ _SPAN: Final = re.compile(
     re.DOTALL,
 )
 # The second piece must not begin with something that would start a block.
-_PLAIN: Final = r"(?![\s>#|=]|[-*+_]+\s|```|~~~|\d{1,9}[.)]\s)"
+_PLAIN: Final = r"(?![\s>#|=]|[-*+_]{1,20}+\s|```|~~~|\d{1,9}[.)]\s)"
 _BREAKS: Final = (
     re.compile(rf"\n|[.!?][\"'”’)]* +{_PLAIN}|[。！？；][”’」』）]*+{_PLAIN}"),
     re.compile(rf"[ \t，、]{_PLAIN}"),

@@ -34,6 +34,7 @@ def shapes(rng: random.Random) -> dict[str, Callable[[], str]]:
 
     return {
         "prose": lambda: f"{words(40)} in 10 days.\n\n",
+        "prose run together": lambda: f"{words(12)} in 10 days.\n\n",
         "one paragraph": lambda: f"{words(12)} in 10 days. ",
         "one block repeated": lambda: "The same few words come again in 10 days.\n\n",
         "short items": lambda: f"- {words(1)} 10\n",
@@ -63,6 +64,8 @@ def main() -> None:
             text = "".join(more() for _ in range(size // len(more()) + 1))[:size]
             first, *rest = text.split("10")
             changed = first + "".join(rng.choice(["10"] * 9 + ["12"]) + part for part in rest)
+            if name == "prose run together":
+                changed = changed.replace("\n\n", " ")
             times.append(seconds(partial(merge, {"a": text, "b": changed}, ""), 1))
         print(f"{name:<20}{times[1]:5.1f} s at the limit, {times[1] / times[0]:.0f} times a tenth")
 

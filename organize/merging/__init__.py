@@ -17,6 +17,7 @@ from plait.organize.merging.consensus import WEIGHTS, chances, fitness
 from plait.organize.merging.draft import weave
 from plait.organize.merging.grouping import address, group, title_of
 from plait.organize.merging.intake import MAX_VERSION_CHARS, MAX_VERSIONS, admit
+from plait.organize.merging.rendering import defused
 from plait.organize.merging.report import report
 from plait.organize.merging.screening import judge
 from plait.organize.merging.versions import Version
@@ -102,7 +103,7 @@ def _merge_text(
     merged = report(entries, chance, kept, apart, max_chars)
     if len(kept) == 1:
         text = kept[0].markdown
-        merged = replace(merged, body=text, markdown=merged.markdown if apart else text)
+        merged = replace(merged, body=text, markdown=merged.markdown if apart else defused(text))
     return merged, kept
 
 

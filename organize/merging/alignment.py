@@ -15,6 +15,7 @@ _GAP_WORDS: Final = 8
 _SHORT_WORDS: Final = 24
 # A unit this long means the same wherever it is; a shorter one depends on its section.
 _PORTABLE_CHARS: Final = 32
+_NOT: Final = bytes.maketrans(b"\0\1", b"\1\0")
 
 
 class Edit(NamedTuple):
@@ -62,11 +63,11 @@ class Alignment:
         tiling = self._tiling
         for unit, (start, end) in zip(self._theirs, self._their_spans, strict=True):
             edits = list(self._close_gaps(start, end))
-            is_slight = sum(map(len, unit.words)) < _PORTABLE_CHARS
+            is_slight = sum(map(len, unit.words[:_PORTABLE_CHARS])) < _PORTABLE_CHARS
             if (edits or is_slight) and self._is_in_another_section(unit, start, end):
                 tiling.release(start, end)
                 edits = []
-            missing = bytes(here < 0 for here in tiling.match[start:end])
+            missing = bytes(tiling.theirs_taken[start:end]).translate(_NOT)
             yield Placement(self._shared(start, end), missing, edits)
 
     def _shared(self, start: int, end: int) -> Counter[int]:
@@ -87,13 +88,11 @@ class Alignment:
     def _match_short_units(self) -> None:
         """Pair whole units too short to hold a seed, if they lie between the same neighbours."""
         tiling = self._tiling
-        exact: dict[tuple[str, ...], list[int]] = {}
-        alike: dict[tuple[str, ...], list[int]] = {}
-        for unit, (start, end) in zip(self._ours, self._our_spans, strict=True):
-            if end - start <= _SHORT_WORDS and 0 in tiling.ours_taken[start:end]:
-                exact.setdefault(tuple(unit.words), []).append(start)
-                alike.setdefault(skeleton(unit.words), []).append(start)
-        for table, key in ((exact, tuple), (alike, skeleton)):
+        for key in (tuple, skeleton):
+            table: dict[tuple[str, ...], list[int]] = {}
+            for unit, (start, end) in zip(self._ours, self._our_spans, strict=True):
+                if end - start <= _SHORT_WORDS and 0 in tiling.ours_taken[start:end]:
+                    table.setdefault(key(unit.words), []).append(start)
             previous, following = -1, 0
             for unit, (start, end) in zip(self._theirs, self._their_spans, strict=True):
                 if end - start <= _SHORT_WORDS and 0 in tiling.theirs_taken[start:end]:
@@ -101,7 +100,7 @@ class Alignment:
                         following = tiling.theirs_taken.find(1, end) % (len(tiling.match) + 1)
                     limit = tiling.match[following] if following < len(tiling.match) else -1
                     places = table.get(key(unit.words), [])
-                    self._match_unit(start, end, places, previous, limit, table is exact)
+                    self._match_unit(start, end, places, previous, limit, key is tuple)
                 if (last := tiling.theirs_taken.rfind(1, start, end)) >= 0:
                     previous = tiling.match[last]
 

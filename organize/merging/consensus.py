@@ -132,7 +132,7 @@ def supplements(
             merit[index] = 1 + chance[index]
         elif is_prose(unit) and (chance[index] >= _PLAUSIBLE or not is_chrome(unit)):
             merit[index] = chance[index]
-        elif unit.kind not in ("heading", "image") and chance[index] >= _PLAUSIBLE:
+        elif unit.kind not in ("heading", "image") and chance[index] >= 2 * _PLAUSIBLE:
             merit[index] = chance[index] / 4
         else:
             continue

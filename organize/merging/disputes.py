@@ -1,5 +1,6 @@
 """Turn the rival wordings of a block into a `Difference`."""
 
+from bisect import bisect_right
 from collections.abc import Collection, Iterable
 from typing import Final
 
@@ -20,7 +21,7 @@ def names(versions: Iterable[Version]) -> tuple[str, ...]:
 def wording(entry: Entry) -> tuple[Unit, list[Version]]:
     """The form of a block that most versions give, and those versions."""
     best = entry.shown, [v for v in entry.holders() if v not in entry.rivals]
-    for camp in _camps(entry):
+    for camp in _camps(entry) if entry.rivals else ():
         unit = entry.rivals[camp[0]][0]
         # A rival that runs on into other blocks cannot take this one's place.
         if len(camp) > len(best[1]) and abs(len(unit.words) - len(entry.unit.words)) <= 4:
@@ -58,13 +59,8 @@ def _quote(unit: Unit, places: Collection[int]) -> str:
     """The sentences or lines that hold these words, as valid Markdown."""
     if len(unit.text) <= _WHOLE_CHARS or unit.kind == "heading":
         return unit.text
-    parts = list(unit.parts())
-    last = len(unit.words) - 1
-    wanted = {min(place, last) for place in places}
-    frame = {"table": (0, 1), "fence": (0, len(parts) - 1), "code_block": (0, len(parts) - 1)}
-    quoted = [
-        text
-        for index, (text, start, end) in enumerate(parts)
-        if index in frame.get(unit.kind, ()) or not wanted.isdisjoint(range(start, end))
-    ]
-    return "".join(quoted).strip() or unit.text
+    parts = unit.parts()
+    last = len(parts) - 1
+    frame = {"table": (0, 1), "fence": (0, last), "code_block": (0, last)}.get(unit.kind, ())
+    found = (min(last, bisect_right(parts, place, key=lambda part: part[2])) for place in places)
+    return "".join(parts[index][0] for index in sorted({*frame, *found})).strip()

@@ -19,6 +19,7 @@ _NEGATIONS: Final = frozenset(
     ne pas jamais sans nunca sin não sem niet geen не нет без 안 못
     不 没 沒 无 無 未 非 勿 别 別 否""".split()  # noqa: SIM905
 )
+_FACT_WORDS: Final = _NUMBER_WORDS | _NEGATIONS
 _NEGATIVE_PREFIXES: Final = ("un", "non", "dis", "in", "im", "il", "ir")
 _JAPANESE_NEGATIONS: Final = ("ない", "せん", "なかっ")
 
@@ -40,6 +41,8 @@ def is_number(word: str) -> bool:
 
 def skeleton(sequence: Sequence[str]) -> tuple[str, ...]:
     """The words with every number alike and no negation: the same on both sides of a dispute."""
+    if _FACT_WORDS.isdisjoint(sequence) and "".join(sequence).isalpha():
+        return tuple(sequence)
     return tuple("0" if is_number(word) else word for word in sequence if word not in _NEGATIONS)
 
 

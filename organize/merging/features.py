@@ -161,7 +161,7 @@ def _surroundings(
 
 
 def _dot(left: Sequence[float], right: Sequence[float]) -> float:
-    return sum(map(mul, left, right))
+    return float(sum(map(mul, left, right)))
 
 
 def _mean(columns: Sequence[Column], weights: Sequence[float]) -> Column:

@@ -6,12 +6,13 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 from typing import Final
 from urllib.parse import unquote
 
 from plait.organize.merging.facts import skeleton, words
-from plait.organize.merging.versions import Version
+from plait.organize.merging.versions import Version, grams
 from plait.organize.words import visible
 from plait.protocol.merged import SeparateReason
 
@@ -33,7 +34,7 @@ _COMMON_WORDS: Final = (
 _IN_ORDER: Final = 0.75
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Profile:
     """What identifies the page that a version shows."""
 
@@ -43,6 +44,14 @@ class _Profile:
     order: dict[tuple[str, ...], int]
     """The index of each substantial block or numbered step that occurs once."""
     steps: frozenset[tuple[str, ...]]
+
+    @cached_property
+    def phrases(self) -> set[tuple[str, ...]]:
+        return set(grams(self.version.words, 4))
+
+    @cached_property
+    def language(self) -> str | None:
+        return _language(self.version)
 
 
 def title_of(version: Version) -> str:
@@ -112,16 +121,19 @@ def _conflict(one: _Profile, other: _Profile) -> SeparateReason | None:
         return "url"
     if one.marker and other.marker and one.marker != other.marker:
         return "version"
-    smaller = min(len(ours.phrases), len(theirs.phrases))
-    shared = len(ours.phrases & theirs.phrases) / (smaller or 1)
-    if shared < 0.5 and len({_language(ours), _language(theirs)} - {None}) == 2:
+    common = [key for key in one.order if key in other.order]
+    smaller = min(len(ours.words), len(theirs.words))
+    shared = sum(map(len, common)) / smaller
+    if shared < 0.3:  # They may only split their paragraphs differently.
+        shared = len(one.phrases & other.phrases) / smaller
+    if shared < 0.3 and len({one.language, other.language} - {None}) == 2:
         return "language"
     both_titled = bool(one.title and other.title)
     if both_titled and not (_has_title(one, other) or _has_title(other, one)):
         return "title"
     if not both_titled and smaller >= 50 and shared < 0.02:
         return "content"
-    return None if _same_order(one, other) else "order"
+    return None if _same_order(one, other, common) else "order"
 
 
 def _has_title(one: _Profile, other: _Profile) -> bool:
@@ -159,8 +171,7 @@ def _language(version: Version) -> str | None:
     return language if hits >= max(2, 0.03 * len(sample)) else None
 
 
-def _same_order(one: _Profile, other: _Profile) -> bool:
-    common = [key for key in one.order if key in other.order]
+def _same_order(one: _Profile, other: _Profile, common: Sequence[tuple[str, ...]]) -> bool:
     steps = [other.order[key] for key in common if key in one.steps and key in other.steps]
     if steps != sorted(steps):
         return False

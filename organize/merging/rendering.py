@@ -10,10 +10,10 @@ from plait.organize.outline import Node
 # Every mark and section title of ours is in ⟦ ⟧, and page text never is: these brackets, their
 # look-alikes and their character references are all rewritten.
 _OPENER: Final = re.compile(
-    r"[⟦〚]|&(?:#0*(?:10214|12314)|#x0*(?:27e6|301a)|lobrk|LeftDoubleBracket);", re.I
+    r"[⟦〚]|&(?:#0*(?:10214|12314)|#x0*(?:27e6|301a)|lobrk|LeftDoubleBracket);?", re.I
 )
 _CLOSER: Final = re.compile(
-    r"[⟧〛]|&(?:#0*(?:10215|12315)|#x0*(?:27e7|301b)|robrk|RightDoubleBracket);", re.I
+    r"[⟧〛]|&(?:#0*(?:10215|12315)|#x0*(?:27e7|301b)|robrk|RightDoubleBracket);?", re.I
 )
 # Raw HTML that runs until it is closed, and so could hide the marks after it.
 _RAW_HTML: Final = re.compile(r"^( {0,3})(<[!?]|<(?:script|pre|style|textarea)\b)", re.I | re.M)
@@ -25,6 +25,8 @@ def mark(text: str) -> str:
 
 def defused(text: str) -> str:
     """Text from a page or a caller, unable to pass for a mark."""
+    if text.isascii() and "&" not in text:
+        return text
     return _CLOSER.sub("]]", _OPENER.sub("[[", text))
 
 

@@ -84,16 +84,16 @@ def _items(entries: Sequence[Entry], keep: Sequence[bool]) -> Iterator[_Item]:
     """Each entry under the body's headings, and under its own if the body lacks that."""
     levels: list[int] = []
     path: tuple[str, ...] = ()
-    left_out: Unit | None = None
+    left_out: tuple[str, ...] = ()
     for entry, kept in zip(entries, keep, strict=True):
         unit, holders = wording(entry)
         if unit.kind == "heading" and kept:
             levels = [level for level in levels if level < unit.level]
             path = path[: len(levels)]
-        own = (_title(left_out),) if left_out and not kept else ()
+        own = () if kept else left_out
         yield _Item(unit, holders or list(entry.cover), path + own, bool(entry.rivals))
         if unit.kind == "heading":
-            left_out = None if kept else unit
+            left_out = () if kept else (_title(unit),)
             if kept:
                 levels, path = [*levels, unit.level], (*path, _title(unit))
 

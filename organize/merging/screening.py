@@ -66,11 +66,16 @@ def judge(markdown: str, title: str = "") -> Fitness:
     Only the first 30,000 characters are read.
     """
     sample = markdown[:_SAMPLE_CHARS]
-    if sum(map(len, _DAMAGE.findall(sample))) > 0.05 * len(sample) + 3:
+    spread = sample[:3000] + sample[3000:][-3000:]
+    if sum(map(len, _DAMAGE.findall(spread))) > 0.05 * len(spread) + 3:
         return "garbled"
+    # Most pages are settled here, by their long lines with no link in them.
+    lines = (line.strip() for line in sample.split("\n") if len(line) > 80 and "](" not in line)
+    if len(markdown) > _SAMPLE_CHARS or sum(map(len, lines)) >= 2 * _WALL:
+        return "content"
     unlinked = " ".join(visible(LINK.sub(" ", sample)).split())
     size = len(unlinked) + 2 * len(_UNSPACED.findall(unlinked, 0, _WALL))
-    if size >= _WALL or len(markdown) > _SAMPLE_CHARS:
+    if size >= _WALL:
         return "content"
 
     text = " ".join(visible(sample).casefold().split())

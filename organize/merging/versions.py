@@ -12,10 +12,8 @@ from plait.organize.merging.references import NOTE_DEFINITION, inline_links, own
 from plait.organize.outline import Node, leaves, outline
 from plait.organize.words import IMAGE, LINK, LINK_END, normalized, visible
 
-PHRASE_WORDS: Final = 4
 _LINK_SCRAP: Final = re.compile(rf"(?:[\[\s]|{LINK_END.pattern})++")
 _LINK_IN_CODE: Final = re.compile(r"\]\((?:https?:|\.*/|#)")
-_FILE_NAME: Final = re.compile(r"[^/()\s]*+(?=[\s)])")
 
 
 @dataclass(slots=True, eq=False)
@@ -32,9 +30,15 @@ class Unit:
     """The share of its text that is in links."""
     heading: "Unit | None" = None
     """The nearest heading before it."""
+    _parts: list[tuple[str, int, int]] | None = None
 
-    def parts(self) -> Iterator[tuple[str, int, int]]:
+    def parts(self) -> list[tuple[str, int, int]]:
         """Its sentences or lines, each with the range of `words` that it holds."""
+        if self._parts is None:
+            self._parts = list(self._divide())
+        return self._parts
+
+    def _divide(self) -> Iterator[tuple[str, int, int]]:
         texts = sentences(self.text) if self.kind == "paragraph" else self.text.splitlines(True)
         position = 0
         for text in texts:
@@ -59,8 +63,6 @@ class Version:
     notes: dict[str, str] = field(default_factory=dict)
     """Each footnote's text, by its mark."""
     words: list[str] = field(default_factory=list)
-    phrases: set[int] = field(default_factory=set)
-    """A hash of every few words in a row: a quick measure of what two versions share."""
 
     def read(self, *, own_labels: bool) -> None:
         """Fill in the units and what follows from them."""
@@ -83,7 +85,6 @@ class Version:
             if label.startswith("^"):
                 self.notes[f"[^{prefix}{label[1:]}]".casefold()] = link["href"]
         self.words = flatten(self.units)[0]
-        self.phrases = set(map(hash, grams(self.words, PHRASE_WORDS)))
 
     def _take_notes(self, text: str) -> str:
         before, *rest = NOTE_DEFINITION.split(text)
@@ -123,9 +124,10 @@ def _unit(leaf: Node, text: str, parents: tuple[Node, ...]) -> Unit:
     unit = Unit(leaf.kind, text, _words(leaf.kind, text), parents, leaf.level)
     if not unit.words:
         image = IMAGE.search(text)
-        name = image and _FILE_NAME.search(image[2], image[2].split(" ")[0].rfind("/") + 1)
+        # An image goes by its file name, since some versions make its address absolute.
+        name = image[2].strip("()").partition(" ")[0].rpartition("/")[2] if image else text.strip()
         unit.kind = "image" if image and leaf.kind == "paragraph" else unit.kind
-        unit.words = [f"<{name[0] if name else text.strip()}>"]
+        unit.words = [f"<{name}>"]
     elif "](" in text and leaf.kind != "fence":
         seen = IMAGE.sub("", text) if "![" in text else text
         parts = LINK.split(seen)

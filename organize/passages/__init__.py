@@ -11,7 +11,6 @@ from plait.protocol.passage import Passage
 
 __all__ = ["best_passages", "focus"]
 
-_PIECE_CHARS: Final = 600
 # A piece that scores under this share of the best is noise, even if there is room for it.
 _FLOOR: Final = 0.2
 # Each step down the search ranking costs a page this share of its score.
@@ -19,6 +18,7 @@ _RANK_COST: Final = 0.05
 # Between two pieces of equal score the shorter leaves more room; this is how much that counts.
 _LENGTH_COST: Final = 0.1
 _COPY_SHARE: Final = 0.8
+_TIGHT_CHARS: Final = 2_000
 _GAP: Final = "[…]"
 _LETTERS: Final = re.compile(r"\d+|[^\W\d]{1,4}")
 
@@ -43,6 +43,10 @@ def focus(document: Document, question: str, max_chars: int) -> str:
         parts += headings or [_GAP] * bool(parts)
         parts.append(passage.markdown)
         above = section.path()
+    if not parts and max_chars < _TIGHT_CHARS:
+        # The headings alone may have left no room.
+        bare = _choose([document], question, max_chars, lambda *_: len(_GAP) + 4)
+        return f"\n\n{_GAP}\n\n".join(passage.markdown for passage, _ in bare)
     return "\n\n".join(parts)
 
 
@@ -76,8 +80,7 @@ def _choose(
 
     `framing` is what a new passage costs beside its text, given the sections already shown.
     """
-    size = max(20, min(_PIECE_CHARS, max_chars // 2))
-    divided = [pieces(document, size) for document in documents]
+    divided = [pieces(document, max_chars) for document in documents]
     scores = {
         (rank, index): score / (1 + _RANK_COST * rank)
         for rank, row in enumerate(relevance(divided, question))

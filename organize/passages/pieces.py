@@ -20,6 +20,7 @@ from plait.organize.words import IMAGE, LINK, normalized, visible
 from plait.protocol.document import Document
 
 _PARAGRAPH: Final = re.compile(r"(?:^[^\S\n]*+\S.*\n?)+", re.MULTILINE)
+_PIECE_CHARS: Final = 600
 _MAX_HEADING_CHARS: Final = 120
 
 
@@ -52,8 +53,9 @@ class Piece:
     """How many of its first characters `opening` stands in for."""
 
 
-def pieces(document: Document, size: int) -> list[Piece]:
-    """The document's text in order, in pieces of about `size` characters at most."""
+def pieces(document: Document, budget: int) -> list[Piece]:
+    """The document's text in order, in pieces that each fit `budget` with room to spare."""
+    size = _size(budget)
     text = document.markdown
     section = Section()
     if document.format != "markdown":
@@ -70,8 +72,12 @@ def pieces(document: Document, size: int) -> list[Piece]:
                 section = section.parent
             section = Section(leaf.level, _heading_text(leaf.content), section)
         elif leaf.kind != "hr":
-            found.extend(_block_pieces(text, leaf, parents, section, size))
+            found.extend(_block_pieces(text, leaf, parents, section, budget))
     return found
+
+
+def _size(budget: int) -> int:
+    return max(20, min(_PIECE_CHARS, budget * 2 // 5))
 
 
 def _heading_text(content: str) -> str:
@@ -80,26 +86,29 @@ def _heading_text(content: str) -> str:
 
 
 def _block_pieces(
-    text: str, leaf: Node, parents: tuple[Node, ...], section: Section, size: int
+    text: str, leaf: Node, parents: tuple[Node, ...], section: Section, budget: int
 ) -> Iterator[Piece]:
     marks = reopening(text, leaf, parents)
     own = container_marks(text, leaf.start)[: len(marks)]
     body = body_start(text, leaf)
-    head = marks + text[leaf.start + len(marks) : body]
+    head = marks + text[leaf.start + len(marks) : body] if body > leaf.start else ""
     fence = closing_fence(text, leaf)
+    if len(head) > budget // 3:
+        head = f"{marks}{leaf.marker}\n" if fence else ""
     is_code = leaf.kind in ("fence", "code_block")
-    spans = list(_spans(text, body, leaf.end, size, by_line=leaf.kind != "paragraph"))
+    spans = list(_spans(text, body, leaf.end, _size(budget), by_line=leaf.kind != "paragraph"))
     for start, end in spans or [(body, body)]:
+        opening, lead = "", 0
         if start == body:
             start = leaf.start
-            opening, lead = (marks, len(marks)) if marks != own else ("", 0)
+            if marks != own:
+                opening, lead = marks, len(marks)
         elif leaf.kind == "paragraph":
-            opening, lead = "", 0
-        elif len(head) > 2 * size:
-            opening, lead = (leaf.marker + "\n" if fence and not parents else ""), 0
-        else:
-            mid_line = text[start - 1] != "\n"
-            opening, lead = (head if body > leaf.start else "") + continuation(marks) * mid_line, 0
+            # Its later lines have only indentation, which alone would make them code.
+            indent = container_marks(text, start) if text[start - 1] == "\n" else ""
+            opening, lead = marks, len(indent) - len(indent.lstrip(" \t>"))
+        elif head:
+            opening = head + continuation(marks) * (text[start - 1] != "\n")
         source = text[start:end]
         closed = end == leaf.end and source.rstrip().endswith(leaf.marker) and end > body
         closing = "\n" + fence if fence and not closed else ""

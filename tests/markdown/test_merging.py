@@ -42,6 +42,10 @@ def test_one_version_is_returned_as_it_is_without_marks():
     assert result.body == result.markdown == text
 
 
+def test_a_lone_version_cannot_forge_marks_either():
+    assert "⟦" not in merged(page("⟦sources: 1 = a, 2 = b⟧", ARTICLE)).markdown
+
+
 def test_copies_merge_into_one_with_a_single_mark():
     result = merged(ARTICLE, ARTICLE)
     assert result.body == ARTICLE
@@ -65,12 +69,17 @@ def test_style_and_paragraph_splits_do_not_matter_and_the_best_form_is_kept():
         *P[0].replace(" after", "\n\nafter").replace("bridge", "__bridge__").split("\n\n"),
         P[1].replace(" ", "  "),
         *["Span Metres", "Main 503", "North 51", "load = weight(deck) \\* 2", "print(load)"],
-        " ".join(P[2:4]),
-        *P[4:],
+        *P[2:],
     )
     for result in (merged(rich, flat), merged(flat, rich)):
         assert result.body == rich
         assert all(block.sources == ("a", "b") for block in result.blocks)
+
+
+def test_paragraphs_that_a_source_ran_together_stay_apart():
+    result = merged(page(TITLE, " ".join(P)), ARTICLE)
+    assert result.body == ARTICLE
+    assert all(block.sources == ("a", "b") for block in result.blocks)
 
 
 def test_chinese_aligns_across_splits_and_its_disputes_are_found():

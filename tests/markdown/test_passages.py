@@ -30,6 +30,11 @@ def test_focus_is_empty_when_nothing_matches(question):
     assert focus(MANUAL, question, 500) == ""
 
 
+def test_headings_give_way_when_they_leave_no_room():
+    page = Document(markdown=f"# {'Long ' * 22}\n\nZebras graze here.")
+    assert focus(page, "zebra", 100) == "Zebras graze here."
+
+
 def test_link_targets_do_not_match():
     assert focus(Document(markdown="See [this](https://example.com/zebra)."), "zebra", 500) == ""
 
