@@ -14,6 +14,9 @@ _REDIRECTS = frozenset({301, 302, 303, 307, 308})
 _INFLATED = frozenset({"gzip", "x-gzip", "deflate"})
 _NOT_ASKED_FOR = frozenset({"br", "zstd", "compress"})
 _MAX_CODINGS = 3
+_MAX_MEMBERS = 1_000
+_GZIP_MARK = 0x1F
+_GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 
 
 class TooLarge(Exception):
@@ -84,23 +87,30 @@ async def exchange(
 class _Inflater:
     def __init__(self, max_bytes: int) -> None:
         self._left = max_bytes
-        self._zlib = zlib.decompressobj(zlib.MAX_WBITS | 32)  # 32: a gzip or a zlib header
+        self._members = 1
+        self._zlib = zlib.decompressobj(_GZIP_OR_ZLIB)
 
     @property
     def finished(self) -> bool:
         return self._zlib.eof
 
     def feed(self, data: bytes) -> bytes:
-        if self.finished:
-            return b""  # Browsers ignore whatever follows the first gzip member.
-        try:
-            inflated = self._zlib.decompress(data, self._left + 1)
-        except zlib.error:
-            raise httpx.DecodingError("the compressed reply is corrupt") from None
-        self._left -= len(inflated)
-        if self._left < 0:
-            raise TooLarge
-        return inflated
+        parts = []
+        while data:
+            if self.finished:
+                if data[0] != _GZIP_MARK:
+                    break  # Padding or stray output, which browsers ignore too.
+                self._members += 1
+                self._zlib = zlib.decompressobj(_GZIP_OR_ZLIB)
+            try:
+                parts.append(self._zlib.decompress(data, self._left + 1))
+            except zlib.error:
+                raise httpx.DecodingError("the compressed reply is corrupt") from None
+            self._left -= len(parts[-1])
+            if self._left < 0 or self._members > _MAX_MEMBERS:
+                raise TooLarge
+            data = self._zlib.unused_data
+        return b"".join(parts)
 
 
 def _layers(headers: httpx.Headers, max_bytes: int) -> list[_Inflater]:

@@ -162,9 +162,10 @@ async def test_the_next_address_is_tried_when_one_refuses():
         ("gzip", gzip.compress(b"text")),
         ("deflate", zlib.compress(b"text")),
         ("GZIP, gzip", gzip.compress(gzip.compress(b"text"))),
+        ("gzip", gzip.compress(b"te") + gzip.compress(b"xt") + b"\n"),
         ("identity", b"text"),
     ],
-    ids=["gzip", "deflate", "twice", "identity"],
+    ids=["gzip", "deflate", "twice", "two members", "identity"],
 )
 async def test_bodies_are_decoded(transport, coding, packed):
     async with listen(http(packed, Content_Encoding=coding)) as server:
