@@ -43,6 +43,8 @@ async def fetch(system: System, flights: Flights, request: Fetch, budget: Budget
     if portion.next_offset is not None:
         await system.copies.transact(partial(_keep, page_key, reading, portion.next_offset))
     page = as_page(target.url, reading, portion)
+    if not request.offset:
+        page = replace(page, differences=version.differences)
     return replace(page, changed=changed, cached=cached, elapsed_ms=elapsed_ms(started))
 
 

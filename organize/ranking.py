@@ -36,7 +36,7 @@ def _combine(copies: list[Found], ranks: dict[str, int]) -> Hit:
         snippet = max(snippet, copy.snippet, key=len)
     # fsum makes equal sets of ranks score exactly alike, whatever their order.
     score = fsum(1 / (RRF_K + rank) for rank in ranks.values())
-    return Hit(first.url, title, snippet, published, score, tuple(ranks))
+    return Hit(first.url, title, snippet, published, score, tuple(ranks), tuple(ranks.values()))
 
 
 def _slash_twins(hits: Iterable[Found]) -> dict[str, str]:

@@ -92,6 +92,7 @@ def _organize(message: Organize, config: Config) -> Version:
     return replace(
         first,
         sources=merged.sources,
+        differences=merged.differences,
         document=document,
         digest=_digest(document),
         fresh_for=by_source[LOCAL].fresh_for if LOCAL in by_source else 0.0,

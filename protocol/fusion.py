@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from plait.protocol.document import Document
 from plait.protocol.jobs import Found, Received
+from plait.protocol.merged import Difference
 from plait.protocol.requests import Ask
 from plait.protocol.results import Excerpt, Hit, Outcome, Source
 
@@ -38,6 +39,7 @@ class Version(Struct, frozen=True, kw_only=True):
     status: int | None
     redirects: tuple[str, ...] = ()
     fresh_for: float = 0.0
+    differences: tuple[Difference, ...] = ()
 
 
 class Read(Ask[Version], frozen=True):

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from plait.protocol.document import Format, Verdict
+from plait.protocol.merged import Difference
 
 Status = Literal[
     "ok",
@@ -48,6 +49,8 @@ class Hit(Struct, frozen=True):
     """ISO 8601."""
     score: float
     engines: tuple[str, ...]
+    ranks: tuple[int, ...] = ()
+    """Its place in the ranking of each of `engines`, from 1."""
 
 
 class SearchResult(Struct, frozen=True, kw_only=True):
@@ -90,6 +93,8 @@ class Page(Struct, frozen=True, kw_only=True):
     focused: bool = False
     """`markdown` holds passages chosen by `focus`. If none matched, it is the page's start."""
     sources: tuple[str, ...] = ()
+    differences: tuple[Difference, ...] = ()
+    """Where the sources disagree, in the whole page. Only its first part carries them."""
     outcomes: tuple[Outcome, ...] = ()
     settled_early: bool = False
     cached: bool = False
