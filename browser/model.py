@@ -1,6 +1,5 @@
 """Ask an OpenAI-compatible endpoint about a page."""
 
-import os
 import re
 
 import msgspec
@@ -10,6 +9,7 @@ from msgspec import Struct
 from plait.browser.errors import Refused
 from plait.browser.services import Services
 from plait.engines.failure import Failure
+from plait.engines.keys import KeyStore
 from plait.engines.net.exchange import TooLarge
 from plait.protocol.browser import ModelConfig
 
@@ -36,7 +36,7 @@ class _Completion(Struct):
 async def ask(services: Services, model: ModelConfig, request: str, text: str) -> str:
     headers = {"Content-Type": "application/json"}
     if model.api_key_env:
-        if not (key := os.environ.get(model.api_key_env, "").strip()):
+        if not (key := KeyStore().resolve(model.api_key_env)):
             raise Refused(f"The model was not asked: {model.api_key_env} is not set.")
         headers["Authorization"] = f"Bearer {key}"
     messages = [

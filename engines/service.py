@@ -1,12 +1,13 @@
 """A provider as one user configured it: its name, endpoints and credentials."""
 
-import os
 import re
+from contextlib import suppress
 from hashlib import sha256
 
 import msgspec
 
 from plait.engines.catalog import known_kinds, load_kind
+from plait.engines.keys import KEY, KeyStore
 from plait.protocol.config import EngineConfig
 from plait.protocol.errors import ConfigError, InvalidURL
 from plait.protocol.health import Allowance
@@ -17,7 +18,6 @@ from plait.protocol.validation import convert, suggest
 # Keys mix digits with lower-case letters or dashes, so one pasted here is caught before any
 # message can repeat it as the name of a variable.
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*|[A-Za-z_]{1,24}\d?")
-_KEY = re.compile(r"[!-~]([ -~]*[!-~])?")
 
 PLACEHOLDER_KEY = "PLAIT_SIM_KEY_"
 """A variable whose name starts with this is its own value, so a simulator's file needs no key."""
@@ -62,6 +62,7 @@ class Service:
         if config.enabled and (setting := self.provider.lacks()):
             raise ConfigError(f'The engine "{name}" needs {where}.{setting}.')
         variables = _variables(f"{where}.api_key_env", config.api_key_env)
+        self._store = KeyStore()
         self._keys_apart = variables is None and bool(self.provider.fetch_key_env)
         self._variables = self.provider.key_env if variables is None else variables
         self._fetch_variables = _variables(
@@ -79,12 +80,12 @@ class Service:
     def variables(self, ability: Ability) -> tuple[str, ...]:
         own = self._fetch_variables if ability == "fetch" else ()
         # A key set aside for fetching wins; without one, the general key serves both.
-        if own and (self._keys_apart or any(os.environ.get(name) for name in own)):
+        if own and (self._keys_apart or any(map(self._key, own))):
             return own
         return (*own, *self._variables)
 
     def credentials(self, ability: Ability) -> list[Credential]:
-        """What to try, in order, as the environment stands now. Empty if it cannot be used."""
+        """What to try, in order, as the keys stand now. Empty if it cannot be used."""
         if not self.base_url(ability):
             return []
         keys = self._keys(ability)
@@ -92,8 +93,10 @@ class Service:
             return [
                 Credential(name, key, f"{self.state_id}:{sha256(key.encode()).hexdigest()[:16]}")
                 for key, name in keys.items()
-                if _KEY.fullmatch(key)
+                if KEY.fullmatch(key)
             ]
+        if self._store_problem(ability):  # It may hold a key.
+            return []
         official = self.base_url(ability) in (self.provider.base_url, self.provider.fetch_base_url)
         if not self.provider.needs_key or (official and ability in self.provider.keyless):
             return [Credential("", None, self.state_id)]
@@ -105,6 +108,8 @@ class Service:
             return f"set engines.{self.name}.base_url"
         if malformed := list(self._keys(ability).values()):
             return f"{malformed[0]} holds characters that no key has; set it again"
+        if problem := self._store_problem(ability):
+            return problem
         names = " or ".join(self.variables(ability)) or f"engines.{self.name}.api_key_env"
         if ability in self.provider.keyless:
             return f"no key, and only the official endpoint is keyless; set {names}"
@@ -114,10 +119,24 @@ class Service:
         """Each distinct key, and the first variable that holds it."""
         keys: dict[str, str] = {}
         for name in self.variables(ability):
-            key = name if name.startswith(PLACEHOLDER_KEY) else os.environ.get(name, "").strip()
-            if key:
+            if key := self._key(name):
                 keys.setdefault(key, name)
         return keys
+
+    def _key(self, variable: str) -> str:
+        if variable.startswith(PLACEHOLDER_KEY):
+            return variable
+        with suppress(ConfigError):  # A store that cannot be read is reported by `problem`.
+            return self._store.resolve(variable)
+        return ""
+
+    def _store_problem(self, ability: Ability) -> str:
+        try:
+            if self.variables(ability):
+                self._store.stored()
+        except ConfigError as error:
+            return error.message.removesuffix(".")
+        return ""
 
 
 def _endpoint(where: str, url: str | None) -> str | None:

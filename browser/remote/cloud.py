@@ -1,6 +1,5 @@
 """The `cloud` mode: a browser from Browser Use Cloud."""
 
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from urllib.parse import quote
@@ -11,6 +10,7 @@ from plait.browser.host import Reach
 from plait.browser.remote.attach import when_listening
 from plait.browser.remote.rental import Order, field, rent
 from plait.browser.services import Services
+from plait.engines.keys import KeyStore
 from plait.engines.net.exchange import Reply
 from plait.protocol.errors import ConfigError, ProviderError
 
@@ -28,7 +28,7 @@ _REASONS = {
 @asynccontextmanager
 async def open_cloud(services: Services) -> AsyncIterator[Reach]:
     settings = services.settings.cloud
-    if not (key := os.environ.get(settings.api_key_env, "").strip()):
+    if not (key := KeyStore().resolve(settings.api_key_env)):
         raise ConfigError(f'browser.mode = "cloud" needs an API key in {settings.api_key_env}.')
     headers = {"X-Browser-Use-API-Key": key}
     browsers = f"{settings.base_url.rstrip('/')}/browsers"

@@ -25,7 +25,7 @@ def load_config(source: ConfigSource = None) -> Config:
         return Config()
     if isinstance(source, Config):
         try:
-            return _parse(msgspec.to_builtins(source))
+            return parse_config(msgspec.to_builtins(source))
         except TypeError as error:
             raise ConfigError(f"The configuration holds more than plain values: {error}") from None
     if not isinstance(source, str | os.PathLike):
@@ -33,7 +33,7 @@ def load_config(source: ConfigSource = None) -> Config:
     path = Path(source).expanduser()
     text = read_text(path, MAX_CONFIG_BYTES, ConfigError)
     try:
-        return _parse(tomllib.loads(text))
+        return parse_config(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
         raise ConfigError(f"{path} is not valid TOML: {error}.") from None
     except RecursionError:
@@ -64,7 +64,7 @@ def decode_text(data: bytes, name: str, limit: int, error: type[PlaitError]) -> 
         raise error(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def _parse(data: dict[str, Any]) -> Config:
+def parse_config(data: dict[str, Any]) -> Config:
     if isinstance(version := data.get("version"), int) and version > Config().version:
         raise ConfigError(f"Version {version} is for a newer release of plait.")
     tables = data.get("engines", {})

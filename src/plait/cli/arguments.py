@@ -52,8 +52,7 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
     _add_filters(sub)
     _add_routing(sub)
 
-    sub = command("engines", "list the providers and their state", engines.run)
-    sub.add_argument("--check", action="store_true", help="make one small call to each that is on")
+    engines.add_arguments(command("engines", "list the providers, or set a key", engines.run))
 
     about = "drive a real browser"
     browser.add_commands(commands.add_parser("browser", help=about, description=about))

@@ -1,15 +1,49 @@
 """`plait engines`."""
 
-from argparse import Namespace
+import re
+import sys
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from getpass import getpass
 
-from plait.cli.output import Exit, console, print_json
+from plait.cli.output import Exit, console, note, print_json, warn
 from plait.cli.session import open_session, user_config
+from plait.engines.catalog import known_kinds
+from plait.engines.keys import MAX_KEY_CHARS, KeyStore, from_environment
+from plait.engines.roster import Roster
+from plait.engines.service import Service
+from plait.protocol.config import EngineConfig
+from plait.protocol.errors import InvalidRequest
 from plait.protocol.results import EngineStatus
+from plait.protocol.validation import suggest
 from plait.protocol.wording import duration
+
+_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    action = parser.add_mutually_exclusive_group()
+    action.add_argument(
+        "--check", action="store_true", help="make one small call to each that is on"
+    )
+    action.add_argument(
+        "--set-key",
+        metavar="NAME",
+        help="save the key of an engine or variable, from a hidden prompt or standard input",
+    )
+    action.add_argument("--remove-key", metavar="NAME", help="remove a saved key")
 
 
 async def run(args: Namespace) -> int:
+    if args.set_key is not None or args.remove_key is not None:
+        change, name = (
+            (_remove_key, args.remove_key) if args.set_key is None else (_set_key, args.set_key)
+        )
+        store = KeyStore()
+        variables = change(store, Roster(user_config(args)), name)
+        if args.json:
+            print_json({"variables": variables, "store": str(store.path)})
+        return Exit.OK
     async with open_session(user_config(args)) as client:
         engines = await client.engines(check=args.check)
     if args.json:
@@ -17,6 +51,53 @@ async def run(args: Namespace) -> int:
     else:
         _print(engines)
     return Exit.FAILED if any(map(_failed_check, engines)) else Exit.OK
+
+
+def _set_key(store: KeyStore, roster: Roster, name: str) -> list[str]:
+    variable, *others = dict.fromkeys(names[0] for names in _variables(roster, name))
+    if others:
+        raise InvalidRequest(f"{name} has several keys. Name {' or '.join([variable, *others])}.")
+    store.stored()  # If it cannot be used, say so before asking.
+    store.update({variable: _read_key(variable)})
+    note(f"Saved {variable} in {store.path}.")
+    if from_environment(variable):
+        warn(f"{variable} is also set in the environment, which wins.")
+    if name != variable and name not in roster.services:
+        note(f"{name} is off. Turn it on in the console, or in its table [engines.{name}].")
+    return [variable]
+
+
+def _remove_key(store: KeyStore, roster: Roster, name: str) -> list[str]:
+    saved = sorted(store.stored().keys() & set().union(*_variables(roster, name)))
+    if not saved:
+        raise InvalidRequest(f"No key is saved for {name} in {store.path}.")
+    store.update(dict.fromkeys(saved))
+    note(f"Removed {' and '.join(saved)} from {store.path}.")
+    return saved
+
+
+def _variables(roster: Roster, name: str) -> list[tuple[str, ...]]:
+    """The variables that an engine reads, for each of its abilities; or the one that is named."""
+    engines = {*roster.configured, *known_kinds()}
+    if name in engines:
+        service = roster.configured.get(name) or Service(name, EngineConfig(enabled=False))
+        if found := list(filter(None, map(service.variables, service.abilities))):
+            return found
+        raise InvalidRequest(f"{name} takes no key, unless engines.{name}.api_key_env names one.")
+    read = (v for s in roster.configured.values() for a in s.abilities for v in s.variables(a))
+    if _VARIABLE.fullmatch(name) or name in read:
+        return [(name,)]
+    # What was typed is not repeated, since it may be the key.
+    raise InvalidRequest(f"Name an engine or a variable, never the key. {suggest(name, engines)}")
+
+
+def _read_key(variable: str) -> str:
+    try:
+        if sys.stdin.isatty():
+            return getpass(f"{variable} (hidden): ")
+        return sys.stdin.buffer.read(2 * MAX_KEY_CHARS).decode("utf-8-sig")
+    except (EOFError, UnicodeError):
+        return ""
 
 
 def _failed_check(engine: EngineStatus) -> bool:
@@ -47,6 +128,7 @@ def _print(engines: Sequence[EngineStatus]) -> None:
                 grid.add_row(*entry)
             out.print(grid)
     out.print("\nA table like [engines.NAME] in the configuration turns an engine on.", style="dim")
+    out.print("plait engines --set-key NAME saves its key.", style="dim")
 
 
 def _key(engine: EngineStatus) -> str:

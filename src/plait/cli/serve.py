@@ -13,7 +13,7 @@ from plait.server.live import LiveClient
 
 
 async def run_serve(args: Namespace) -> int:
-    modules = ("hypercorn", "prometheus_client", "starlette", "trio_parallel")
+    modules = ("hypercorn", "prometheus_client", "starlette", "tomlkit", "trio_parallel")
     require_extra("server", "plait serve", *modules)
     from plait.server.daemon import serve
 

@@ -6,9 +6,10 @@ from contextlib import AbstractAsyncContextManager
 from pathlib import Path
 
 from msgspec.structs import replace
-from platformdirs import user_config_path, user_state_path
+from platformdirs import user_config_path
 
 from plait.client import Client, open_client
+from plait.engines.keys import state_dir as state_dir
 from plait.protocol.addresses import EVERY_NETWORK
 from plait.protocol.config import Config
 from plait.settings import load_config
@@ -26,11 +27,6 @@ def user_config(args: Namespace) -> Config:
     if args.allow_private:
         return replace(config, network=replace(config.network, allow=EVERY_NETWORK))
     return config
-
-
-def state_dir() -> Path:
-    named = os.environ.get("PLAIT_STATE_DIR")
-    return Path(named).expanduser() if named else user_state_path("plait", appauthor=False)
 
 
 def open_session(config: Config) -> AbstractAsyncContextManager[Client]:
