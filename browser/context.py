@@ -78,12 +78,23 @@ class Context:
         """A `spare` tab is plait's own, and is closed again within the call."""
         if len(self.tabs) >= self.settings.max_tabs and not spare:
             raise Refused(f"{len(self.tabs)} tabs are open (browser.max_tabs). Close one first.")
+        try:
+            return await self._open_tab()
+        except Gone:
+            # Chromium keeps a process in reserve, and what killed one tab may have killed that.
+            return await self._open_tab()
+
+    async def _open_tab(self) -> Tab:
         made = (await self.command("Target.createTarget", url="about:blank"))["targetId"]
         if not await self.until(lambda: made in self.tabs, self.settings.start_timeout):
             raise Gone("The browser did not open a tab.")
         tab = self.tabs[made]
         self.opened.remove(tab)
-        await tab.ping()
+        try:
+            await tab.ping()
+        except Gone:
+            await self.close_tab(tab)
+            raise
         return tab
 
     async def close_tab(self, tab: Tab) -> None:

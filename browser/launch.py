@@ -39,6 +39,10 @@ _FEATURES_OFF = (
     "PaintHolding",
     "Prerender2",
     "Translate",
+    # These start a renderer for each window's address bar, which doubles the cost of a session.
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
 )
 _FLAGS = (
     "--no-first-run",
@@ -62,6 +66,8 @@ _FLAGS = (
     "--disable-hang-monitor",
     "--disable-smooth-scrolling",
     "--allow-pre-commit-input",
+    # Without this, Chromium 156 now and then crashes as it collects an isolated world's DOM objects.
+    "--js-flags=--no-reclaim-unmodified-wrappers",
     f"--disable-features={','.join(_FEATURES_OFF)}",
     # Nothing may go round the proxy: not loopback, UDP or DNS.
     "--proxy-bypass-list=<-loopback>",

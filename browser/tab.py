@@ -205,7 +205,7 @@ class Tab:
         self.context.gate.install(channel)
         channel.post("Page.enable")
         channel.post("Runtime.enable")
-        channel.post("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
+        channel.post("Network.enable")
         channel.post("Page.setInterceptFileChooserDialog", enabled=True)
         channel.post(
             "Target.setAutoAttach",

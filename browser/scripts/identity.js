@@ -60,15 +60,17 @@ function signature(element, whole, texts) {
   return sign;
 }
 
+// Not by `children`: in a form, a field of that name hides it.
+const peersOf = (unit) => [...(unit.parentNode?.childNodes ?? [])].filter((node) => node.localName === unit.localName);
+
 function surroundings(unit) {
-  const siblings = [...(unit.parentNode?.children ?? [])];
-  return siblings.map((sibling) => (sibling === unit ? '' : rowText(sibling))).join('\n');
+  return peersOf(unit).map((sibling) => (sibling === unit ? '' : rowText(sibling))).join('\n');
 }
 
 function sameRow(then, now) {
   if (!then.row || then.text === now.text) return true;
   if (!now.row) return false;
-  const movedAway = [...now.row.parentNode.children].some((row) => rowText(row) === then.text);
+  const movedAway = peersOf(now.row).some((row) => rowText(row) === then.text);
   if (movedAway || then.lead !== now.lead) return false;
   // Counters tick, and messages come and go.
   const [old, current] = [withoutDigits(then.text), withoutDigits(now.text)];

@@ -9,6 +9,12 @@ const NAME_CHARS = 150;
 const scrollsOn = (overflow) => overflow === 'auto' || overflow === 'scroll';
 const isTiny = (box) => box.width < 2 || box.height < 2;
 
+// Put far beyond the edge of the page, where no scrolling leads.
+function isParked(element) {
+  const box = element.getBoundingClientRect();
+  return box.right + scrollX < -500 && (element.offsetLeft ?? 0) < -500 && document.dir !== 'rtl';
+}
+
 // A checkbox or file field that is styled away, and is worked through its label.
 function stoodInFor(label) {
   const field = label.control;
@@ -20,6 +26,7 @@ function stoodInFor(label) {
 // The role of an element that only its behaviour shows to be a control.
 function guessedRole(element, pointer) {
   const kinds = listeners.get(element);
+  if (kinds?.has('everything')) return null;
   if (element.getAttribute('draggable') === 'true' || kinds?.has('drag')) return 'draggable';
   if (pointer || kinds?.has('click')) return 'clickable';
   if (kinds?.has('drop')) return 'dropzone';
@@ -29,7 +36,6 @@ function guessedRole(element, pointer) {
 
 // One listener on a list serves all of its items.
 function delegatesToChildren(element, box) {
-  if (listeners.get(element)?.has('everything')) return false;
   if (LIST_TAGS.has(element.localName)) return true;
   const first = element.firstElementChild;
   const alike = first && first.nextElementSibling?.localName === first.localName;
@@ -87,7 +93,10 @@ class Reader {
     let { clip } = scope;
     let scrolls = false;
     if (!root && display !== 'inline' && display !== 'contents') {
-      if (style.position === 'fixed') clip = viewport();
+      const { position } = style;
+      if (position === 'fixed') clip = viewport();
+      // Inside a control, such text is its name for screen readers.
+      else if (position === 'absolute' && !scope.inControl && isParked(element)) return;
       if (style.overflow !== 'visible') {
         const box = element.getBoundingClientRect();
         const [across, down] = [style.overflowX, style.overflowY];
@@ -122,7 +131,7 @@ class Reader {
 
     if (tag === 'iframe' || tag === 'frame') return visible && this.addFrame(element, scope.clip);
     const labelled = isField(element) && [...(element.labels ?? [])].some((l) => isShown(l) && stoodInFor(l));
-    const line = role && !labelled && this.addControl(subject, element, role, scope.clip, style, scrolls);
+    const line = role && !labelled && this.addControl(subject, element, role, scope.clip, scrolls);
     if (line) muted = subject !== element;
     else if (!inline && !cell) this.endLine();
     else if (display !== 'inline' && this.start) this.text += ' ';
@@ -158,13 +167,10 @@ class Reader {
     this.lines.push({ element, surface: element, role: 'frame', box, clip });
   }
 
-  addControl(element, surface, role, clip, style, scrolls) {
+  addControl(element, surface, role, clip, scrolls) {
     const box = surface.getBoundingClientRect();
     const flat = box.width < 1 || box.height < 1;
     if (flat && !surface.firstElementChild && !shadowOf(surface)) return null;
-    // Parked beyond the edge of the page, where no scrolling leads.
-    const parked = box.right + scrollX <= 0 || box.bottom + scrollY <= 0;
-    if (parked && !flat && style.position === 'absolute' && clip.top <= 0) return null;
     this.endLine();
     const line = { element, surface, role, box, clip, scrolls, content: '', whole: false };
     this.lines.push(line);
