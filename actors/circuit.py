@@ -73,12 +73,29 @@ def record(circuit: Circuit, report: Report, now: float) -> Circuit:
     if status in ("ok", "empty"):
         return Circuit(circuit.epoch + report.ticket.probe)
     if status not in _REASONS:
-        return replace(circuit, until=now) if report.ticket.probe else circuit
+        ended = replace(circuit, epoch=circuit.epoch + 1, until=now)
+        return ended if report.ticket.probe else circuit
     patient = outage and not circuit.cause and report.retry_after is None
     if patient and circuit.failures + 1 < FAILURES_TO_TRIP:
         return replace(circuit, failures=circuit.failures + 1)
     until = now + _cooldown(report, circuit.trips, now)
     return Circuit(circuit.epoch + 1, 0, circuit.trips + 1, status, until)
+
+
+def is_newer(circuit: Circuit, than: Circuit) -> bool:
+    return (circuit.epoch, circuit.until) > (than.epoch, than.until)
+
+
+def merge(ours: Circuit, theirs: Circuit, working: bool) -> Circuit:
+    """Two machines' copies as one. Those that saw one 429 each took the same step, so it is one.
+
+    While the provider is `working` here, an outage that another machine saw is that machine's own.
+    """
+    if not is_newer(theirs, ours):
+        return ours
+    if working and not (ours.cause or ours.failures) and theirs.cause in ("failed", "timeout"):
+        return Circuit(theirs.epoch + 1)
+    return theirs
 
 
 def _cooldown(report: Report, trips: int, now: float) -> float:

@@ -17,7 +17,10 @@ class Table(Protocol):
 
 class Store(Protocol):
     async def transact(self, work: Callable[[Table], T]) -> T:
-        """Run `work` with nothing else, in any process, coming between its reads and writes."""
+        """Run `work` with nothing else on this machine coming between its reads and writes.
+
+        It may be run again, so it must change nothing but its table.
+        """
         ...
 
     def close(self) -> None: ...

@@ -22,12 +22,19 @@ def used_today(usage: Usage, now: float) -> int:
 
 def refusal(usage: Usage, allowance: Allowance, now: float) -> Refusal | None:
     if allowance.daily_cap and used_today(usage, now) >= allowance.daily_cap:
-        return Refusal(f"daily_cap of {allowance.daily_cap} reached", usage.day_ends - now)
+        return capped(allowance, usage.day_ends - now)
     recent = _within_period(usage, allowance, now)
     if allowance.rate_limit and sum(calls for _, calls in recent) >= allowance.rate_limit:
-        wait = recent[0][0] + allowance.rate_period - now
-        return Refusal(f"rate_limit of {allowance.rate_limit} reached", wait)
+        return limited(allowance, recent[0][0] + allowance.rate_period - now)
     return None
+
+
+def capped(allowance: Allowance, seconds: float) -> Refusal:
+    return Refusal(f"daily_cap of {allowance.daily_cap} reached", seconds)
+
+
+def limited(allowance: Allowance, seconds: float) -> Refusal:
+    return Refusal(f"rate_limit of {allowance.rate_limit} reached", seconds)
 
 
 def count(usage: Usage, allowance: Allowance, now: float) -> Usage:

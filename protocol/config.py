@@ -10,6 +10,7 @@ Preset = Literal["auto", "fast", "balanced", "deep", "free", "custom"]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Pause = Annotated[float, Meta(ge=0, le=86_400)]
 Count = Annotated[int, Meta(ge=1)]
+Label = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,63}\Z")]
 
 LOCAL = "local"
 """In `fetch.engines`, plait's own HTTP fetch; in `search.rerank`, the in-process model."""
@@ -101,11 +102,21 @@ class LimitsConfig(Struct, frozen=True, kw_only=True):
     max_draining: Annotated[int, Meta(ge=0)] = 64
 
 
+class StateConfig(Struct, frozen=True, kw_only=True):
+    url: str | None = None
+    password_env: Annotated[str, Meta(pattern=r"\A[A-Za-z_]\w*\Z")] = "PLAIT_STATE_PASSWORD"
+    namespace: Label = "plait"
+    timeout: Seconds = 0.05
+    max_bytes: Count = 256_000_000
+
+
 class ServerConfig(Struct, frozen=True, kw_only=True):
-    """`host`, `port`, `parsers`, `drain` and `mcp_browser` are read once, at the start."""
+    """The settings from `host` to `node`, `parsers`, `drain` and `mcp_browser` are read once."""
 
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=0, le=65_535)] = 8765
+    workers: Annotated[int, Meta(ge=1, le=256)] = 1
+    node: Label | None = None
     allowed_hosts: tuple[str, ...] = ()
     allowed_origins: tuple[str, ...] = ()
     max_body_bytes: Count = 1_000_000
@@ -125,6 +136,7 @@ class Config(Struct, frozen=True, kw_only=True):
     research: ResearchConfig = ResearchConfig()
     network: NetworkConfig = NetworkConfig()
     cache: CacheConfig = CacheConfig()
+    state: StateConfig = StateConfig()
     limits: LimitsConfig = LimitsConfig()
     browser: BrowserConfig = BrowserConfig()
     server: ServerConfig = ServerConfig()

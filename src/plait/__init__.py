@@ -23,6 +23,7 @@ from plait.protocol.config import (
     ResearchConfig,
     SearchConfig,
     ServerConfig,
+    StateConfig,
 )
 from plait.protocol.document import Document
 from plait.protocol.errors import (
@@ -92,6 +93,7 @@ __all__ = [
     "SearchConfig",
     "SearchResult",
     "ServerConfig",
+    "StateConfig",
     "Statistics",
     "ToolResult",
     "UnsupportedContentType",
