@@ -63,7 +63,7 @@ class Runtime:
             transport = Transport(config.network.connections_per_origin, resolver)
             self._pool = transport.pool
         clock = _wall_clock()
-        wire = Wire(transport, resolver, clock, config.network.user_agent)
+        self._wire = wire = Wire(transport, resolver, clock, config.network.user_agent)
         self._actors: list[tuple[Mailbox, Callable[[], Actor], Parking | None]] = []
         capacity = _MESSAGES_PER_CALL * limits.max_calls + limits.max_draining
 
@@ -164,6 +164,7 @@ class Runtime:
             },
             self._pool.statistics() if self._pool else PoolStatistics(),
             self.browsers.statistics(),
+            self._wire.requests,
         )
 
     def _add(

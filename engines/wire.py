@@ -27,6 +27,7 @@ class Wire:
         self.resolver = resolver
         self.now = now
         self.user_agent = user_agent or USER_AGENT
+        self.requests = 0
 
     async def send(
         self,
@@ -44,6 +45,7 @@ class Wire:
         """Spend one request of the budget. Raises `Failure`, `BlockedURL` or `TooLarge`."""
         if not budget.spend():
             raise Declined("the call's budget of requests is spent", status="skipped")
+        self.requests += 1
         try:
             address = httpx.URL(url)
         except httpx.InvalidURL:

@@ -25,3 +25,5 @@ class Statistics(Struct, frozen=True):
     actors: dict[str, ActorStatistics]
     connections: PoolStatistics
     browser: BrowserStatistics
+    requests: int
+    """HTTP requests to providers and sites so far."""

@@ -9,7 +9,7 @@ import tomli_w
 from msgspec.structs import replace
 
 from plait.engines.service import PLACEHOLDER_KEY
-from plait.protocol.config import Config
+from plait.protocol.config import BROWSER, Config
 from plait.protocol.errors import InvalidRequest
 from plait.sim.corpus import SITES
 from plait.sim.described import FETCH_PREFIX
@@ -34,7 +34,9 @@ def rewire(simulator: Simulator, origins: Mapping[str, str]) -> Config:
             fetch_base_url=origin + FETCH_PREFIX if service.kind == "http" else None,
             options=service.config.options if name in origins else {},
         )
-    return Config(engines=engines, **{name: getattr(simulator.config, name) for name in _KEPT})
+    config = Config(engines=engines, **{name: getattr(simulator.config, name) for name in _KEPT})
+    readers = config.fetch.engines and tuple(n for n in config.fetch.engines if n != BROWSER)
+    return replace(config, fetch=replace(config.fetch, engines=readers))
 
 
 def _placeholders(variables: str | tuple[str, ...] | None) -> tuple[str, ...]:

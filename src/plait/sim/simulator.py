@@ -11,7 +11,7 @@ from plait.engines.catalog import ON_BY_DEFAULT
 from plait.engines.failure import Failure
 from plait.engines.roster import Roster
 from plait.engines.service import PLACEHOLDER_KEY, Service
-from plait.protocol.config import LOCAL, Config, EngineConfig
+from plait.protocol.config import BROWSER, LOCAL, Config, EngineConfig
 from plait.protocol.errors import ConfigError
 from plait.protocol.validation import suggest
 from plait.sim.asked import Asked, Missing
@@ -75,6 +75,8 @@ class Simulator:
         for name in unused:
             near = suggest(name, self._routes)
             self.notes.append(f'The scenario\'s engine "{name}" is not turned on. {near}')
+        if BROWSER in (config.fetch.engines or ()):
+            self.notes.append("The browser cannot be simulated, so it reads no pages.")
         if not self._routes:
             raise ConfigError("No engine that can be simulated is turned on.")
 

@@ -1,0 +1,75 @@
+"""Send the calls, and time each from the moment at which it was due."""
+
+from collections.abc import Callable
+
+import trio
+
+from plait.load.plan import Call, Load, Traffic
+from plait.load.recorder import Recorder
+from plait.load.report import Report
+from plait.load.targets import Ending, Target
+
+Progress = Callable[[float, Recorder], None]
+"""Is given the share of the duration that has passed."""
+
+_INTERVALS = 60
+_SHORTEST_INTERVAL = 0.25
+# A caller that is refused at once would otherwise spin, and a mock clock would never move.
+_PAUSE_AFTER_REFUSAL = 0.05
+
+
+async def drive(
+    target: Target, load: Load, traffic: Traffic, progress: Progress | None = None
+) -> Report:
+    """Run the load, and wait for the calls that are still out."""
+    recorder, calls = Recorder(load), traffic.calls()
+    if not load.warmup:
+        recorder.begin(0.0, await target.usage())
+    origin = trio.current_time() + load.warmup
+
+    def now() -> float:
+        return trio.current_time() - origin
+
+    async def send(call: Call, due: float) -> bool:
+        ending = Ending("failed", "LOAD_TIMEOUT")
+        recorder.in_flight += 1
+        with trio.move_on_at(origin + due + load.timeout):
+            ending = await target.call(call)
+        recorder.in_flight -= 1
+        recorder.record(call, ending, due, now())
+        return ending.result == "ok"
+
+    async def open_loop(nursery: trio.Nursery) -> None:
+        # The schedule never waits for the target: a stall counts against every call that it delays.
+        for moment in load.schedule():
+            if (due := moment - load.warmup) > now():
+                await trio.sleep_until(origin + due)
+            nursery.start_soon(send, next(calls), due)
+
+    async def caller() -> None:
+        while (due := now()) < load.duration:
+            if not await send(next(calls), due) or now() == due:
+                await trio.sleep(_PAUSE_AFTER_REFUSAL)
+
+    async def watch() -> None:
+        if load.warmup:
+            await trio.sleep_until(origin)
+            usage = await target.usage()
+            recorder.begin(now(), usage)
+        steps = max(min(int(load.duration / _SHORTEST_INTERVAL), _INTERVALS), 1)
+        for step in range(1, steps + 1):
+            await trio.sleep_until(origin + load.duration * step / steps)
+            usage = await target.usage()
+            recorder.sample(now(), usage)
+            if progress:
+                progress(step / steps, recorder)
+
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(watch)
+        if load.rate:
+            await open_loop(nursery)
+        else:
+            for _ in range(load.concurrency):
+                nursery.start_soon(caller)
+    recorder.finish(now(), await target.usage())
+    return recorder.report(target)

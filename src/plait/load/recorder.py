@@ -1,0 +1,129 @@
+"""Count what became of the calls, in memory that does not grow with their number."""
+
+from collections import Counter, defaultdict
+from math import ceil
+
+from plait.load.plan import Call, Load
+from plait.load.report import Latency, Moment, Report
+from plait.load.targets import Ending, Target, Usage
+
+
+class Histogram:
+    def __init__(self) -> None:
+        self.count = 0
+        self._counts: Counter[float] = Counter()
+
+    def add(self, seconds: float) -> None:
+        self.count += 1
+        self._counts[float(f"{seconds * 1000:.3g}")] += 1
+
+    def latency(self) -> Latency | None:
+        """Nearest-rank percentiles."""
+        ranks = [ceil(self.count * percent / 100) for percent in (50, 90, 99, 100)]
+        values: list[float] = []
+        seen = 0
+        for value, count in sorted(self._counts.items()):
+            seen += count
+            values += [value for rank in ranks[len(values) :] if rank <= seen]
+        return Latency(*values) if values else None
+
+
+class Recorder:
+    """Times count from the end of the warm-up."""
+
+    def __init__(self, load: Load) -> None:
+        self.in_flight = 0
+        self.timeline: list[Moment] = []
+        self._load = load
+        self._total: defaultdict[str, Histogram] = defaultdict(Histogram)
+        self._interval: defaultdict[str, Histogram] = defaultdict(Histogram)
+        self._in_time = self._cached = 0
+        self._errors: Counter[str] = Counter()
+        self._engines: Counter[tuple[str, str]] = Counter()
+        self._first = self._last = (0.0, Usage())
+        self._peak_memory: float | None = None
+
+    def count(self, result: str) -> int:
+        return self._total[result].count
+
+    def record(self, call: Call, ending: Ending, due: float, ended: float) -> None:
+        result, seconds = ending.result, ended - due
+        if ended >= 0:
+            self._interval[result].add(seconds)
+            self._in_time += result == "ok" and ended <= self._load.duration
+        if due < 0:
+            return
+        self._total[result].add(seconds)
+        if result == "ok":
+            self._total[call.ability].add(seconds)
+        elif result == "failed":
+            self._errors[ending.error] += 1
+        self._cached += ending.cached
+        if not ending.cached:
+            for outcome in ending.outcomes:
+                self._engines[outcome.engine, outcome.status] += 1
+
+    def begin(self, now: float, usage: Usage) -> None:
+        self._first = self._last = (now, usage)
+
+    def sample(self, now: float, usage: Usage) -> None:
+        """End an interval."""
+        then, before = self._last
+        self.finish(now, usage)
+        if (seconds := now - then) <= 0:
+            return
+        ended, self._interval = self._interval, defaultdict(Histogram)
+        self.timeline.append(
+            Moment(
+                seconds=round(now, 3),
+                ok=round(ended["ok"].count / seconds, 3),
+                shed=round(ended["shed"].count / seconds, 3),
+                failed=round(ended["failed"].count / seconds, 3),
+                latency=ended["ok"].latency(),
+                in_flight=self.in_flight,
+                cpu_percent=_per(before.cpu_seconds, usage.cpu_seconds, seconds / 100),
+                memory_mb=usage.memory_mb,
+            )
+        )
+
+    def finish(self, now: float, usage: Usage) -> None:
+        self._last = (now, usage)
+        if usage.memory_mb:
+            self._peak_memory = max(self._peak_memory or 0, usage.memory_mb)
+
+    def report(self, target: Target) -> Report:
+        (began, first), (ended, last) = self._first, self._last
+        ok, shed, failed = map(self.count, ("ok", "shed", "failed"))
+        engines: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for (engine, status), count in sorted(self._engines.items()):
+            engines[engine][status] = count
+        parts = {
+            name: self._total[name].latency() for name in ("search", "fetch", "shed", "failed")
+        }
+        return Report(
+            target=target.name,
+            simulated=target.simulated,
+            load=self._load,
+            calls=ok + shed + failed,
+            ok=ok,
+            shed=shed,
+            failed=failed,
+            cached=self._cached,
+            throughput=round(self._in_time / self._load.duration, 3),
+            latency=self._total["ok"].latency(),
+            latency_of={name: latency for name, latency in parts.items() if latency},
+            errors=dict(self._errors.most_common()),
+            engines=dict(engines),
+            upstream_per_call=_per(first.requests, last.requests, ok + failed),
+            cpu_ms_per_call=_per(first.cpu_seconds, last.cpu_seconds, (ok + failed) / 1000),
+            cpu_percent=_per(first.cpu_seconds, last.cpu_seconds, (ended - began) / 100),
+            peak_memory_mb=self._peak_memory,
+            timeline=tuple(self.timeline),
+        )
+
+
+def _per(before: float | None, after: float | None, units: float) -> float | None:
+    """None where a counter is missing, or began afresh."""
+    if before is None or after is None or after < before or units <= 0:
+        return None
+    return round((after - before) / units, 3)

@@ -1,0 +1,208 @@
+"""What a load test drives: a client in this process, or a daemon."""
+
+import re
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Literal, Protocol, TypeVar
+
+import httpx
+import msgspec
+import psutil
+import trio
+from msgspec import Struct
+
+from plait.client import Client
+from plait.engines.net.exchange import Reply, TooLarge, exchange
+from plait.engines.net.transport import Transport
+from plait.engines.service import PLACEHOLDER_KEY
+from plait.load.plan import Call
+from plait.protocol.errors import InvalidRequest, InvalidURL, Overloaded, PlaitError, ProviderError
+from plait.protocol.results import EngineStatus, Outcome, Page, SearchResult
+from plait.protocol.statistics import Statistics
+from plait.protocol.urls import parse_target
+
+T = TypeVar("T")
+
+_CONNECTIONS = 8_192
+_MAX_REPLY_BYTES = 50_000_000
+_PATIENCE = 10.0
+_CODE = re.compile(r"[A-Z_]{1,40}")
+
+
+class Ending(Struct, frozen=True):
+    result: Literal["ok", "shed", "failed"]
+    error: str = ""
+    outcomes: tuple[Outcome, ...] = ()
+    cached: bool = False
+
+
+class Usage(Struct, frozen=True):
+    """Running totals, and the memory in use. None for what cannot be known."""
+
+    requests: int | None = None
+    cpu_seconds: float | None = None
+    memory_mb: float | None = None
+
+
+class Target(Protocol):
+    name: str
+    simulated: bool
+
+    async def call(self, call: Call) -> Ending: ...
+
+    async def usage(self) -> Usage: ...
+
+
+def _answered(result: SearchResult | Page) -> Ending:
+    if isinstance(result, Page) and not result.ok:
+        return Ending("failed", "NOT_THE_PAGE", result.outcomes, result.cached)
+    return Ending("ok", "", result.outcomes, result.cached)
+
+
+class Embedded:
+    """CPU and memory are the whole process's. On a mock clock they are left out."""
+
+    def __init__(self, client: Client, *, simulated: bool, mock_clock: bool = False) -> None:
+        self.name = "embedded client on a mock clock" if mock_clock else "embedded client"
+        self.simulated = simulated
+        self._client = client
+        self._process = None if mock_clock else psutil.Process()
+
+    async def call(self, call: Call) -> Ending:
+        try:
+            if call.ability == "fetch":
+                return _answered(await self._client.fetch(call.subject, preset=call.preset))
+            return _answered(await self._client.search(call.subject, preset=call.preset))
+        except Overloaded:
+            return Ending("shed")
+        except PlaitError as error:
+            return Ending("failed", error.code, error.outcomes)
+
+    async def usage(self) -> Usage:
+        requests = self._client.statistics().requests
+        if self._process is None:
+            return Usage(requests)
+        return Usage(requests, time.process_time(), _megabytes(self._process.memory_info().rss))
+
+
+class _Problem(Struct):
+    code: str
+    outcomes: tuple[Outcome, ...] = ()
+
+
+class _Refusal(Struct):
+    error: _Problem
+
+
+class Daemon:
+    def __init__(self, url: str, token: str, transport: Transport) -> None:
+        self.name = f"daemon at {url}"
+        self.simulated = False
+        self._url = url
+        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        self._transport = transport
+        self._addresses: dict[str, httpx.URL] = {}
+
+    async def call(self, call: Call) -> Ending:
+        fetching = call.ability == "fetch"
+        body = {"url" if fetching else "query": call.subject, "preset": call.preset}
+        try:
+            reply = await self._send(f"/v1/{call.ability}", body)
+        except (httpx.RequestError, TooLarge):
+            return Ending("failed", "CONNECTION_FAILED")
+        if reply.status == 503:
+            return Ending("shed")
+        try:
+            if reply.status == 200:
+                return _answered(_decode(reply, Page) if fetching else _decode(reply, SearchResult))
+            problem = _decode(reply, _Refusal).error
+            if _CODE.fullmatch(problem.code):
+                return Ending("failed", problem.code, problem.outcomes)
+        except ValueError:
+            pass
+        return Ending("failed", f"HTTP_{reply.status}")
+
+    async def usage(self) -> Usage:
+        with trio.move_on_after(_PATIENCE):
+            try:
+                metrics = (await self._send("/metrics")).text
+                statistics = _decode(await self._send("/v1/statistics"), Statistics)
+            except (httpx.RequestError, TooLarge, ValueError):
+                return Usage()
+            memory = _metric(metrics, "process_resident_memory_bytes")
+            cpu = _metric(metrics, "process_cpu_seconds_total")
+            return Usage(statistics.requests, cpu, memory and _megabytes(memory))
+        return Usage()
+
+    async def greet(self) -> None:
+        """Check the address and the token, and see whether every engine is a simulator's."""
+        engines = await self._ask("/v1/engines", list[EngineStatus])
+        self.simulated = all(
+            engine.key_env and all(name.startswith(PLACEHOLDER_KEY) for name in engine.key_env)
+            for engine in engines
+            if engine.enabled
+        )
+
+    async def find_pages(self) -> str:
+        """The origin of the simulator's pages, which its hits point at."""
+        result = await self._ask("/v1/search", SearchResult, {"query": "where the pages are"})
+        for hit in result.hits:
+            if (page := parse_target(hit.url)).host == "127.0.0.1":
+                return page.origin
+        raise ProviderError("The daemon's simulator gave no page to fetch.")
+
+    async def _ask(self, path: str, shape: type[T], body: object = None) -> T:
+        try:
+            with trio.fail_after(2 * _PATIENCE):
+                reply = await self._send(path, body)
+        except (httpx.RequestError, TooLarge, trio.TooSlowError) as error:
+            reason = str(error) or "it does not answer"
+            raise ProviderError(f"Cannot reach the {self.name}: {reason}.") from None
+        if reply.status == 401:
+            raise InvalidRequest(f"The {self.name} refuses the token. Set PLAIT_TOKEN to its own.")
+        try:
+            return _decode(reply, shape)
+        except ValueError:
+            problem = f"The {self.name} has no usable answer for {path} (HTTP {reply.status})."
+            raise ProviderError(problem) from None
+
+    async def _send(self, path: str, body: object = None) -> Reply:
+        if path not in self._addresses:
+            self._addresses[path] = httpx.URL(self._url + path)
+        method, content = ("POST", msgspec.json.encode(body)) if body else ("GET", None)
+        url = self._addresses[path]
+        request = httpx.Request(method, url, headers=self._headers, content=content)
+        return await exchange(self._transport, request, _MAX_REPLY_BYTES)
+
+
+@asynccontextmanager
+async def open_daemon(url: str, token: str) -> AsyncIterator[Daemon]:
+    try:
+        address = parse_target(url)
+    except InvalidURL:
+        raise InvalidRequest("A daemon's URL is like http://127.0.0.1:8765.") from None
+    if address.authorization or address.query:
+        raise InvalidRequest("A daemon's URL holds no password or query. Set PLAIT_TOKEN.")
+    if not (token.isascii() and token.isprintable()):
+        raise InvalidRequest("PLAIT_TOKEN holds characters that no token has.")
+    transport = Transport(_CONNECTIONS)
+    try:
+        daemon = Daemon(address.origin + address.path.rstrip("/"), token, transport)
+        await daemon.greet()
+        yield daemon
+    finally:
+        transport.pool.close_idle()
+
+
+def _decode(reply: Reply, shape: type[T]) -> T:
+    return msgspec.json.decode(reply.body, type=shape)
+
+
+def _metric(text: str, name: str) -> float | None:
+    found = re.search(rf"^{name} (\d+(?:\.\d+)?(?:e[-+]?\d+)?)$", text, re.MULTILINE)
+    return float(found[1]) if found else None
+
+
+def _megabytes(size: float) -> float:
+    return round(size / 1e6, 1)
