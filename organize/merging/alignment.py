@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, repeat
 from typing import Final, NamedTuple
 
-from plait.organize.merging.facts import Change, change, skeleton, ungrouped
+from plait.organize.merging.facts import Change, change, is_number, skeleton, ungrouped
 from plait.organize.merging.tiling import Tiling
 from plait.organize.merging.versions import Unit, flatten
 
@@ -69,6 +69,10 @@ class Alignment:
                 edits = []
             missing = bytes(tiling.theirs_taken[start:end]).translate(_NOT)
             yield Placement(self._shared(start, end), missing, edits)
+
+    def matched(self, index: int) -> bytes:
+        """For each word of one of our units, 1 if they have it. Final after `placements`."""
+        return bytes(self._tiling.ours_taken[slice(*self._our_spans[index])])
 
     def _shared(self, start: int, end: int) -> Counter[int]:
         shared = Counter(map(self._owner.__getitem__, self._tiling.match[start:end]))
@@ -157,6 +161,25 @@ class Alignment:
         for there, until in gaps if marks else ():
             if until - there <= _GAP_WORDS and (span := self._facing(there, until, start, end)):
                 yield from self._compare(*span, there, until, start)
+            elif there < until:
+                # The two go separate ways here, perhaps after disagreeing about one number.
+                for edge, step in ((there, 1), (until - 1, -1)):
+                    if (here := self._rival_number(edge, step, start, end)) is not None:
+                        yield from self._compare(here, here + 1, edge, edge + 1, start)
+
+    def _rival_number(self, there: int, step: int, start: int, end: int) -> int | None:
+        """Our number in the place of theirs, where both adjoin the same three words of a unit."""
+        tiling = self._tiling
+        if tiling.theirs_taken[there] or not start <= there - 3 * step < end:
+            return None
+        anchor = tiling.match[there - 3 * step]
+        here = anchor + 3 * step
+        if anchor < 0 or tiling.match[there - step] != here - step:
+            return None
+        if not 0 <= here < len(tiling.ours) or self._owner[here] != self._owner[anchor]:
+            return None
+        both = is_number(tiling.ours[here]) and is_number(tiling.theirs[there])
+        return here if both and not tiling.ours_taken[here] else None
 
     def _facing(self, there: int, until: int, start: int, end: int) -> tuple[int, int] | None:
         """The free words of ours that face a gap in their unit, within one unit of ours."""

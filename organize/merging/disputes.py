@@ -20,7 +20,7 @@ def names(versions: Iterable[Version]) -> tuple[str, ...]:
 
 def wording(entry: Entry) -> tuple[Unit, list[Version]]:
     """The form of a block that most versions give, and those versions."""
-    best = entry.shown, [v for v in entry.holders() if v not in entry.rivals]
+    best = entry.shown, entry.witnesses()
     for camp in _camps(entry) if entry.rivals else ():
         unit = entry.rivals[camp[0]][0]
         # A rival that runs on into other blocks cannot take this one's place.
@@ -32,9 +32,7 @@ def wording(entry: Entry) -> tuple[Unit, list[Version]]:
 def difference(entry: Entry, headings: tuple[str, ...]) -> Difference:
     """Every wording of an entry that has rivals, in the order of their first sources."""
     edits = [edit for _, own in entry.rivals.values() for edit in own]
-    agreeing = [v for v in entry.holders() if v not in entry.rivals]
-    agreeing = agreeing or [v for v in entry.cover if v not in entry.rivals]
-    camps = [(agreeing, _quote(entry.unit, {edit.here for edit in edits}))]
+    camps = [(entry.witnesses(), _quote(entry.unit, {edit.here for edit in edits}))]
     for camp in _camps(entry):
         rivals = (entry.rivals[version] for version in camp)
         unit, own = min(rivals, key=lambda rival: len(rival[0].text))

@@ -30,6 +30,21 @@ class Entry:
     rivals: dict[Version, tuple[Unit, list[Edit]]] = field(default_factory=dict)
     """The versions that have it with another number or negation."""
 
+    partial: dict[Version, bytes] = field(default_factory=dict)
+    """For a version that lacks some of its words, 1 for each that it has."""
+
+    def witnesses(self) -> list[Version]:
+        """The versions that have it in this wording, with every word that a rival disputes."""
+        last = len(self.unit.words) - 1
+        places = {min(edit.here, last) for _, edits in self.rivals.values() for edit in edits}
+
+        def has_places(version: Version) -> bool:
+            if not places or self.cover[version] > 1 - 1e-9:
+                return True
+            return version in self.partial and all(self.partial[version][p] for p in places)
+
+        return [v for v in self.holders() if v not in self.rivals and has_places(v)]
+
     def holders(self) -> list[Version]:
         return [v for v, share in self.cover.items() if share >= HAS or v in self.rivals]
 
@@ -73,6 +88,9 @@ def _add(entries: list[Entry], version: Version) -> list[Entry]:
             if len(touched) == 1:
                 _offer(touched[0], unit, version, placement)
             slot += _remainder(unit, version, placement)
+    for index, entry in enumerate(entries):
+        if 0 < entry.cover.get(version, 0) < 1:
+            entry.partial[version] = alignment.matched(index)
     first = len(slots) if first is None else first
     return [entry for slot in (*slots[:first], leading, *slots[first:]) for entry in slot]
 

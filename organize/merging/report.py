@@ -91,7 +91,7 @@ def _items(entries: Sequence[Entry], keep: Sequence[bool]) -> Iterator[_Item]:
             levels = [level for level in levels if level < unit.level]
             path = path[: len(levels)]
         own = () if kept else left_out
-        yield _Item(unit, holders or list(entry.cover), path + own, bool(entry.rivals))
+        yield _Item(unit, holders, path + own, bool(entry.rivals))
         if unit.kind == "heading":
             left_out = () if kept else (_title(unit),)
             if kept:

@@ -164,6 +164,12 @@ def test_what_is_no_dispute(ours, theirs):
     assert not merged(page(ARTICLE, ours), page(ARTICLE, theirs)).differences
 
 
+def test_a_source_without_the_disputed_number_takes_no_side():
+    texts = (page(*P, f"The old ferry carried {n} people over the water") for n in (80, 90, ""))
+    (found,) = merged(*texts).differences
+    assert [variant.sources for variant in found.variants] == [("a",), ("b",)]
+
+
 def test_another_wording_is_not_lost():
     other = ARTICLE.replace("eastern", "western")
     assert {"eastern", "western"} <= set(merged(ARTICLE, other, ARTICLE).markdown.split())
