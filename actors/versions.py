@@ -1,10 +1,11 @@
 """Judge what engines say a page is: plain functions."""
 
+import re
 from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
-from plait.protocol.config import BROWSER, LOCAL, FetchConfig
+from plait.protocol.config import BROWSER, LOCAL, OWN_ENGINES, FetchConfig
 from plait.protocol.errors import (
     BlockedURL,
     FetchTimeout,
@@ -22,6 +23,8 @@ from plait.protocol.urls import Target, within
 from plait.protocol.wording import causes, page_problem
 
 _MOST_SPECIFIC_FIRST = (BlockedURL, InvalidURL, FetchTooLarge, UnsupportedContentType, FetchTimeout)
+_WORD = re.compile(r"\w{1,8}")
+_COMPARED_CHARS = 20_000
 _GONE = (404, 410)
 _REFUSED = (401, 403, 406, 408, 418, 429, 451)
 
@@ -68,7 +71,38 @@ def worth_escalating(local: Answer[Version]) -> bool:
     return version.status in _REFUSED or (version.status or 0) >= 500
 
 
-def is_same_page(version: Version, target: Target, own: Iterable[Version]) -> bool:
+def cross_checked(
+    answers: Mapping[str, Answer[Version]], target: Target
+) -> dict[str, Answer[Version]]:
+    """Turn into failures the remote answers that plait's own readings contradict."""
+    own = [answer.value for name, answer in answers.items() if name in OWN_ENGINES and answer.value]
+
+    def check(answer: Answer[Version]) -> Answer[Version]:
+        version = answer.value
+        if version is None or version in own:
+            return answer
+        if not _is_same_page(version, target, own):
+            detail = "it answered for another page"
+        elif any(_echoes(version, mine) for mine in own if not is_usable(mine)):
+            detail = "it got the same error page or wall"
+        else:
+            return answer
+        return Answer(replace(answer.outcome, status="failed", detail=detail))
+
+    return {name: check(answer) for name, answer in answers.items()}
+
+
+def _echoes(remote: Version, mine: Version) -> bool:
+    """A reader that reports no status passes off a long error page as content."""
+    if remote.status is not None or not is_content(remote):
+        return False
+    words, known = (
+        set(_WORD.findall(v.document.markdown[:_COMPARED_CHARS])) for v in (remote, mine)
+    )
+    return len(words & known) > 0.7 * len(words)
+
+
+def _is_same_page(version: Version, target: Target, own: Iterable[Version]) -> bool:
     """The URL itself, its HTTPS form, or somewhere that plait saw it redirect to."""
     if version.url is None:
         return True

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from plait.protocol.urls import Target
 
 _SECRET_NAME = re.compile(
@@ -22,12 +24,19 @@ _UNSPEAKABLE = re.compile(r"[^aeiouy\d]{6}|(?:[jqxz].*){3}", re.IGNORECASE)
 _LONG = 15
 
 
+def as_shared(target: Target) -> Target:
+    """A fragment never reaches the site, so no third party needs it, unless it is a route."""
+    page, _, fragment = target.url.partition("#")
+    return target if fragment[:1] in ("/", "!") else replace(target, url=page)
+
+
 def may_be_secret(target: Target) -> bool:
     """It errs towards yes: the cost of that is only that plait reads the page by itself."""
     if target.authorization:
         return True
     _, _, fragment = target.url.partition("#")
-    rest = unquote(f"{target.path}?{target.query}#{fragment}")
+    names = ".".join(name for name in target.host.split(".")[:-2] if not name.startswith("xn--"))
+    rest = unquote(f"{names}{target.path}?{target.query}#{fragment}")
     if _SECRET_NAME.search(rest) or _UUID.search(rest) or _HEX.search(rest):
         return True
     return any(_looks_random(run) for run in _RUN.findall(rest))

@@ -187,6 +187,18 @@ async def test_remote_text_does_not_turn_a_404_into_a_success(autojump_clock):
     assert (result.ok, result.status, result.sources) == (False, 404, ("local",))
 
 
+@pytest.mark.parametrize("preset", ["auto", "deep"])
+async def test_the_same_error_page_from_a_remote_reader_is_still_an_error(autojump_clock, preset):
+    result = await fetch(web_with(page(article(), 503)), preset=preset)
+    assert (result.ok, result.status) == (False, 503)
+    assert details(result)["tavily"] == "it got the same error page or wall"
+
+
+async def test_a_refused_redirect_is_not_got_round_by_remote_readers(autojump_clock):
+    with pytest.raises(plait.BlockedURL):
+        await fetch(web_with(page("", 302, Location="file:///etc/passwd")), preset="deep")
+
+
 async def test_json_is_never_merged(autojump_clock):
     result = await fetch(web_with(httpx.Response(200, json={"a": "<b>"})), preset="deep")
     assert (result.markdown, result.format) == ('{"a":"<b>"}', "json")
@@ -245,6 +257,10 @@ async def test_with_no_engine(autojump_clock):
 )
 def test_urls_that_may_be_secrets(rest):
     assert may_be_secret(parse_target(f"https://site.example{rest}"))
+
+
+def test_a_random_host_name_may_be_a_secret_too():
+    assert may_be_secret(parse_target("https://k3j9x0q2m7v5z8w.tunnel.example/"))
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """`plait search` and `plait research`."""
 
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import Any
 
 from plait.cli.output import Exit, console, note, print_json, print_text
@@ -21,9 +21,8 @@ async def run_search(args: Namespace) -> int:
         return Exit.OK
     _print_hits(result)
     answered = [f"{o.engine} {o.elapsed_ms:.0f} ms" for o in result.outcomes if o.status == "ok"]
-    count = {0: "No results", 1: "1 result"}.get(len(result.hits), f"{len(result.hits)} results")
     engines = f" from {', '.join(answered)}" if answered else ""
-    note(f"{count} in {result.elapsed_ms / 1000:.2f} s{engines}.")
+    note(f"{_count(result.hits, 'result')} in {result.elapsed_ms / 1000:.2f} s{engines}.")
     note(f"Preset {result.plan.preset}: {result.plan.reason}.")
     _explain((*result.outcomes, *filter(None, [result.rerank])))
     return Exit.OK
@@ -38,7 +37,7 @@ async def run_research(args: Namespace) -> int:
         print_json(result)
         return Exit.OK
     print_text(result.markdown)
-    found = f"{len(result.passages)} passages from {len(result.sources)} pages"
+    found = f"{_count(result.passages, 'passage')} from {_count(result.sources, 'page')}"
     note(
         f"\n{found if result.passages else 'Nothing relevant'} in {result.elapsed_ms / 1000:.2f} s."
     )
@@ -46,6 +45,10 @@ async def run_research(args: Namespace) -> int:
     for page in result.unread:
         note(f"  {page.url}: {page.reason}")
     return Exit.OK
+
+
+def _count(things: Sized, noun: str) -> str:
+    return f"{len(things) or 'No'} {noun}{'' if len(things) == 1 else 's'}"
 
 
 def _filters(args: Namespace) -> dict[str, Any]:
