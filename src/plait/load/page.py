@@ -12,7 +12,7 @@ body { font: 15px/1.45 system-ui, sans-serif; max-width: 1080px; margin: auto; p
 h1 { font-size: 1.5rem; margin: 0 }
 p, dt, th { color: var(--soft) }
 p { margin: .25rem 0 1.5rem; overflow-wrap: anywhere }
-dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(190px, 1fr)); gap: .75rem }
+dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(230px, 1fr)); gap: .75rem }
 dl div { border: 1px solid var(--faint); border-radius: 8px; padding: .6rem .8rem }
 dt { font-size: .8rem }
 dd { margin: 0; font-size: 1.3rem; font-weight: 600 }

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, SubElement
 from plait.load.summary import figure
 
 _WIDTH, _HEIGHT = 520, 230
-_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 502, 10, 202
+_LEFT, _RIGHT, _TOP, _BOTTOM = 52, 496, 10, 202
 
 
 def add(parent: Element, tag: str, text: str = "", **attributes: object) -> Element:

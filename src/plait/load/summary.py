@@ -22,7 +22,7 @@ def figure(value: float | None) -> str:
 
 def headline(report: Report) -> str:
     load = report.load
-    shape = f"{load.rate:g} calls a second" if load.rate else f"{load.concurrency} at a time"
+    shape = f"{load.rate:g} a second" if load.rate else f"{load.concurrency} at a time"
     length = f"{load.duration:g} s" if load.duration < 120 else duration(load.duration)
     providers = "simulated providers" if report.simulated else "real providers"
     loop = "Open" if load.rate else "Closed"
@@ -34,6 +34,8 @@ def figures(report: Report) -> list[tuple[str, str]]:
         return f"{calls:,} ({figure(report.percent(calls))}%)" if calls else "0"
 
     measured = {
+        "Latency p50, ms": report.latency.p50 if report.latency else None,
+        "Latency p99, ms": report.latency.p99 if report.latency else None,
         "Upstream requests per call": report.upstream_per_call,
         "CPU per call, ms": report.cpu_ms_per_call,
         "CPU, % of a core": report.cpu_percent,
