@@ -36,7 +36,7 @@ class FileStore:
         scope: str = "",
         durable: bool = True,
     ) -> None:
-        """Stores of one file but of different `scope` share its room, and see nothing of each other.
+        """Stores of different `scope` in one file share its room, and none of their entries.
 
         A file that is not `durable` never waits for the disk, and may not survive a power cut.
         """

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 import httpx
 import trio
+from msgspec.structs import replace
 
 from plait.actors.actor import Actor, Parking, first_error, supervise
 from plait.actors.breaker import Breaker
@@ -23,18 +24,19 @@ from plait.actors.offload import Offload, inline, one_thread
 from plait.actors.rendering import LazyBrowsers, RenderEngine
 from plait.actors.reranker import LocalReranker
 from plait.actors.store import MemoryStore, Store
-from plait.actors.system import System
+from plait.actors.system import System, key_of
 from plait.engines.extras import require_extra
 from plait.engines.local import LocalFetcher
 from plait.engines.net.dial import Resolver, system_resolver
 from plait.engines.net.transport import Transport
 from plait.engines.roster import Roster
-from plait.engines.wire import Wire
-from plait.protocol.config import BROWSER, LOCAL, Config
+from plait.engines.wire import VERSION, Wire
+from plait.protocol.config import BROWSER, LOCAL, Config, LimitsConfig, ServerConfig, StateConfig
 from plait.protocol.statistics import PoolStatistics, Statistics
 
 if TYPE_CHECKING:
     from plait.actors.browsing import Browsers
+    from plait.actors.shared import Sharing
 
 _STATE_SIZE = 16_000_000
 _COPIES_SIZE = 64_000_000
@@ -52,8 +54,12 @@ class Runtime:
         offload: Offload | None = None,
         state_dir: str | os.PathLike[str] | None = None,
         save_pages: bool = True,
+        scratch_dir: str | None = None,
     ) -> None:
-        """Checks the configuration's engines, and does no I/O."""
+        """Checks the configuration's engines, and does no I/O.
+
+        Processes with one `scratch_dir` share their cache and part-read pages in it.
+        """
         # Chromium would go round a transport that stands in for the network.
         roster = Roster(config, browser=transport is None)
         offload = offload or one_thread()
@@ -71,9 +77,19 @@ class Runtime:
         emit = self.events.emit
         state = _store(state_dir, "state.sqlite3", clock, _STATE_SIZE)
         copies = _store(state_dir if save_pages else None, "pages.sqlite3", clock, _COPIES_SIZE)
-        self._stores = (state, copies)
+        cache: Store = MemoryStore(clock, config.cache.max_chars)
+        if scratch_dir:
+            cache = _scratch(scratch_dir, "cache.sqlite3", clock, config.cache.max_chars, config)
+            copies = _scratch(scratch_dir, "pages.sqlite3", clock, _COPIES_SIZE, config)
+        self._stores = (state, cache, copies)
+        make_breaker: Callable[..., Actor] = Breaker
+        self._sharing = sharing = _sharing(config, state, clock)
+        if sharing:
+            make_breaker = sharing.breaker
+            copies = sharing.store(copies)
+            cache = sharing.store(cache) if config.cache.enabled else cache
         breaker = self._add(
-            "breaker", 2 * capacity * (1 + len(roster.services)), Breaker, state, emit
+            "breaker", 2 * capacity * (1 + len(roster.services)), make_breaker, state, emit
         )
         engines = {
             name: self._add(
@@ -119,7 +135,7 @@ class Runtime:
             breaker=breaker,
             fusion=fusion,
             local_reranker=local_reranker,
-            cache=MemoryStore(clock, config.cache.max_chars),
+            cache=cache,
             copies=copies,
         )
         self.dispatcher: Mailbox = self._add("dispatcher", limits.max_calls, Dispatcher, system)
@@ -135,10 +151,14 @@ class Runtime:
                 nursery.start_soon(self.browsers.run)
                 if self._pool:
                     nursery.start_soon(self._pool.evict_idle)
+                if self._sharing:
+                    nursery.start_soon(self._sharing.run)
                 try:
                     yield
                 except BaseException as error:  # noqa: BLE001 - raised again below
                     raised = error
+                if self._sharing:
+                    await self._sharing.flush()
                 for mailbox, _, _ in reversed(self._actors):
                     mailbox.close()
                 # The shield makes this scope, not an outer one, absorb the actors' cancellation.
@@ -165,6 +185,7 @@ class Runtime:
             self._pool.statistics() if self._pool else PoolStatistics(),
             self.browsers.statistics(),
             self._wire.requests,
+            self._sharing.connected if self._sharing else None,
         )
 
     def _add(
@@ -198,3 +219,26 @@ def _store(
     from plait.actors.file_store import FileStore
 
     return FileStore(Path(folder).expanduser() / name, clock, size)
+
+
+def _scratch(
+    folder: str, name: str, clock: Callable[[], float], size: int, config: Config
+) -> Store:
+    from plait.actors.file_store import FileStore
+
+    return FileStore(Path(folder, name), clock, size, _scope(config), durable=False)
+
+
+def _sharing(config: Config, state: Store, clock: Callable[[], float]) -> "Sharing | None":
+    if config.state.url is None:
+        return None
+    require_extra("valkey", "state.url", "coredis")
+    from plait.actors.shared import Sharing
+
+    return Sharing(config.state, state, clock, _scope(config))
+
+
+def _scope(config: Config) -> str:
+    """Results are shared only where the release and all that shapes a result are the same."""
+    shaping = replace(config, server=ServerConfig(), state=StateConfig(), limits=LimitsConfig())
+    return key_of(VERSION, repr(shaping))

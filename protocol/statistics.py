@@ -27,3 +27,5 @@ class Statistics(Struct, frozen=True):
     browser: BrowserStatistics
     requests: int
     """HTTP requests to providers and sites so far."""
+    sharing: bool | None = None
+    """Whether the server at `state.url` is in use; None if there is none."""

@@ -1,6 +1,6 @@
 """The command line."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import get_args
 
@@ -60,6 +60,9 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
     sub = command("serve", "run the HTTP daemon", serve.run_serve, json=False)
     sub.add_argument("--host", help="the address to listen on; default: 127.0.0.1")
     sub.add_argument("--port", type=int, metavar="N", help="default: 8765; 0 for any free one")
+    sub.add_argument("--workers", type=int, metavar="N", help="processes on the port; default: 1")
+    sub.add_argument("--node", metavar="NAME", help="begins its sessions' ids; default: the host's")
+    sub.add_argument("--as-worker", help=SUPPRESS)
     sub.add_argument("--browser", action="store_true", help="offer the browser's tools over MCP")
     _add_allow_private(sub)
 

@@ -11,16 +11,20 @@ from starlette.routing import Match, Route, Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from plait.engines.extras import require_extra
+from plait.protocol.config import ServerConfig
 from plait.protocol.errors import NotFound, Overloaded, PlaitError
 from plait.protocol.results import EngineStatus
 from plait.server import openapi
 from plait.server.api import Api
 from plait.server.dropin import routes as dropin
+from plait.server.forwarding import Forwarder
 from plait.server.gate import HANDLES_DISCONNECTS, Gate
 from plait.server.live import LiveClient
 from plait.server.metrics import Metrics
+from plait.server.owners import NamedMcpSessions, node_name
 from plait.server.replies import error_reply, json_reply
 from plait.server.sessions import Sessions
+from plait.server.worker import Worker
 
 
 class MethodNotAllowed(PlaitError):
@@ -29,9 +33,14 @@ class MethodNotAllowed(PlaitError):
 
 @asynccontextmanager
 async def open_app(
-    live: LiveClient, token: str, draining: trio.Event, mcp_browser: bool = False
+    live: LiveClient,
+    token: str,
+    draining: trio.Event,
+    settings: ServerConfig,
+    worker: Worker | None = None,
 ) -> AsyncIterator[ASGIApp]:
-    sessions, metrics = Sessions(live), Metrics()
+    node = node_name(settings)
+    sessions, metrics = Sessions(live, node), Metrics()
     operations = Api(live, sessions).operations()
 
     async def health(request: Request) -> Response:
@@ -57,7 +66,10 @@ async def open_app(
         stack.enter_context(live.events.listening(metrics.event))
         await stack.enter_async_context(live.running())
         await stack.enter_async_context(sessions.running())
-        mcp = await stack.enter_async_context(_open_mcp(live, sessions, draining, mcp_browser))
+        mcp = await stack.enter_async_context(
+            _open_mcp(live, sessions, draining, settings.mcp_browser)
+        )
+        mcp = NamedMcpSessions(mcp, node, worker.number if worker else 0)
         routes = [
             *(operation.route() for operation in operations),
             *dropin.routes(live),
@@ -67,7 +79,8 @@ async def open_app(
             Route("/metrics", scrape),
             Route("/openapi.json", describe),
         ]
-        yield Gate(_Routes(routes), live, token, metrics, dropin.explain)
+        app = Forwarder(_Routes(routes), worker) if worker else _Routes(routes)
+        yield Gate(app, live, token, metrics, dropin.explain)
 
 
 class _Routes(Router):
@@ -119,7 +132,7 @@ class _Mcp:
 @asynccontextmanager
 async def _open_mcp(
     live: LiveClient, sessions: Sessions, draining: trio.Event, browser: bool
-) -> AsyncIterator[_Mcp]:
+) -> AsyncIterator[ASGIApp]:
     if not find_spec("mcp"):
         yield _Mcp(None, draining)
         return

@@ -21,6 +21,7 @@ from plait.server.live import LiveClient
 from plait.server.logs import log_as_json
 from plait.server.parsers import open_parsers
 from plait.server.token import load_token
+from plait.server.worker import Worker
 
 _BACKLOG = 2_048
 
@@ -28,13 +29,17 @@ logger = logging.getLogger("plait")
 
 
 async def serve(
-    settings: ServerConfig, path: Path, load: Callable[[], Config], state_dir: Path
+    settings: ServerConfig,
+    path: Path,
+    load: Callable[[], Config],
+    state_dir: Path,
+    worker: Worker | None = None,
 ) -> None:
     """SIGTERM or Ctrl-C lets calls under way finish, and a second one stops them."""
     token, token_file = load_token(state_dir)
     draining = trio.Event()
     with (
-        _bind(settings) as listener,
+        socket.socket(fileno=worker.listener) if worker else bind(settings) as listener,
         trio.open_signal_receiver(signal.SIGTERM, signal.SIGINT) as signals,
     ):
 
@@ -46,29 +51,46 @@ async def serve(
             nursery.cancel_scope.cancel()
 
         async with open_parsers(settings.parsers) as offload:
-            build = partial(Runtime, offload=offload, state_dir=state_dir, save_pages=False)
+            build = partial(
+                Runtime,
+                offload=offload,
+                state_dir=state_dir,
+                save_pages=False,
+                scratch_dir=worker and worker.folder,
+            )
             live = LiveClient(path, load, build)
             async with (
-                open_app(live, token, draining, settings.mcp_browser) as app,
+                open_app(live, token, draining, settings, worker) as app,
                 trio.open_nursery() as nursery,
             ):
                 nursery.start_soon(watch_signals)
                 log_as_json()
                 _tune_process()
-                host, port = listener.getsockname()[:2]
-                address = f"[{host}]" if ":" in host else host
-                print(f"plait is serving on http://{address}:{port}", flush=True)
-                print(f"Its token is in {token_file or 'PLAIT_TOKEN'}", flush=True)
+                listeners = [listener]
+                if worker:
+                    listeners.append(worker.own_listener())
+                    nursery.start_soon(worker.follow_parent, draining)
+                else:
+                    await announce(listener, token, token_file, state_dir)
                 await hypercorn.trio.serve(
                     app,  # type: ignore[arg-type]
-                    _hypercorn_config(settings, listener),
+                    _hypercorn_config(settings, listeners),
                     shutdown_trigger=draining.wait,
                     mode="asgi",
                 )
                 nursery.cancel_scope.cancel()
 
 
-def _bind(settings: ServerConfig) -> socket.socket:
+async def announce(
+    listener: socket.socket, token: str, token_file: Path | None, state_dir: Path
+) -> None:
+    host, port = listener.getsockname()[:2]
+    address = f"[{host}]" if ":" in host else host
+    print(f"plait is serving on http://{address}:{port}", flush=True)
+    print(f"Its token is in {token_file or 'PLAIT_TOKEN'}", flush=True)
+
+
+def bind(settings: ServerConfig) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         return socket.create_server((settings.host, settings.port), family=family, backlog=_BACKLOG)
@@ -77,9 +99,9 @@ def _bind(settings: ServerConfig) -> socket.socket:
         raise ConfigError(f"Cannot listen on {settings.host}:{settings.port}: {reason}.") from None
 
 
-def _hypercorn_config(settings: ServerConfig, listener: socket.socket) -> hypercorn.Config:
+def _hypercorn_config(settings: ServerConfig, listeners: list[socket.socket]) -> hypercorn.Config:
     config = hypercorn.Config()
-    config.bind = [f"fd://{listener.detach()}"]
+    config.bind = [f"fd://{listener.detach()}" for listener in listeners]
     config.backlog = _BACKLOG
     config.graceful_timeout = settings.drain
     config.keep_alive_timeout = 75  # Longer than load balancers keep theirs, so they close first.

@@ -22,6 +22,8 @@ BODY_SECONDS = 30.0
 CLIENT_LEFT = 499
 HANDLES_DISCONNECTS = "plait.handles_disconnects"
 """Set in its scope by an endpoint that must be told that its client left, and not cancelled."""
+RECORDED_ELSEWHERE = "plait.recorded_elsewhere"
+"""Set in its scope when another worker answers a request, so that it is counted once."""
 
 _REQUEST_ID = re.compile(r"[\w-]{8,64}", re.ASCII)
 
@@ -86,7 +88,8 @@ class Gate:
             code = error.code
             if status is None:
                 await self._explain(scope, error)(scope, receive, send_marked)
-        self._record(scope, status or CLIENT_LEFT, code, trio.current_time() - started)
+        if not scope.get(RECORDED_ELSEWHERE):
+            self._record(scope, status or CLIENT_LEFT, code, trio.current_time() - started)
 
     async def _admit_and_serve(
         self, scope: Scope, headers: Mapping[str, str], receive: Receive, send: Send

@@ -43,6 +43,7 @@ class Metrics:
         self._connections = gauge("connections", "Connections to the outside.", "state")
         self._sessions = gauge("browser_sessions", "Open browser sessions.")
         self._refused = gauge("config_refused", "1 while the configuration file is broken.")
+        self._unshared = gauge("state_unshared", "1 while the server at state.url is out of use.")
 
     def request(self, route: str, status: int, seconds: float) -> None:
         self._requests.labels(route, status).inc()
@@ -81,4 +82,5 @@ class Metrics:
             self._connections.labels(state).set(getattr(statistics.connections, state))
         self._sessions.set(sessions)
         self._refused.set(refused)
+        self._unshared.set(statistics.sharing is False)
         return generate_latest(self._registry)

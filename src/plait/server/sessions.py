@@ -29,8 +29,9 @@ class _Entry:
 
 
 class Sessions:
-    def __init__(self, live: LiveClient) -> None:
+    def __init__(self, live: LiveClient, node: str = "local") -> None:
         self._live = live
+        self._node = node
         self._entries: dict[str, _Entry] = {}
 
     @asynccontextmanager
@@ -43,7 +44,7 @@ class Sessions:
         return list(self._entries)
 
     async def open(self, profile: str | None = None) -> str:
-        session_id = secrets.token_hex(16)
+        session_id = f"{self._node}.{secrets.token_hex(16)}"
         entry = self._start(session_id, profile)
         try:
             await entry.opened.wait()
@@ -74,6 +75,11 @@ class Sessions:
 
     def _find(self, session_id: str) -> _Entry:
         if session_id not in self._entries:
+            if "." in session_id and not session_id.startswith(f"{self._node}."):
+                raise NotFound(
+                    f"This is node {self._node}, and the session is another's. Send each request "
+                    "to the node that the session's id begins with."
+                )
             raise NotFound("There is no such browser session: it was closed, or expired when idle.")
         return self._entries[session_id]
 

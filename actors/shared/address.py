@@ -1,0 +1,52 @@
+"""From `state.url` to a connection. No error repeats the URL, which may hold a password."""
+
+import os
+import ssl
+from collections.abc import Callable
+from urllib.parse import unquote, urlsplit
+
+from coredis.connection import (
+    BaseConnection,
+    BaseConnectionParams,
+    TCPConnection,
+    TCPLocation,
+    UnixDomainSocketConnection,
+    UnixDomainSocketLocation,
+)
+
+from plait.protocol.config import StateConfig
+from plait.protocol.errors import ConfigError
+
+_FORMS = "state.url is like redis://HOST:6379/0, rediss://USER@HOST or unix:///PATH."
+
+
+def connector(settings: StateConfig) -> Callable[[], BaseConnection]:
+    """Checks the URL at once. The password is read for each connection."""
+    try:
+        url = urlsplit(settings.url or "")
+        port = url.port or 6379
+        database = 0 if url.scheme == "unix" else int(url.path.strip("/") or 0)
+    except ValueError:
+        raise ConfigError(_FORMS) from None
+    if url.password is not None or url.query or url.fragment:
+        raise ConfigError(
+            "state.url cannot hold a password, a query or a fragment. Put the password in an "
+            "environment variable, and its name in state.password_env."
+        )
+    place = {"redis": url.hostname, "rediss": url.hostname, "unix": unquote(url.path)}
+    if not (where := place.get(url.scheme)) or database < 0:
+        raise ConfigError(_FORMS)
+    tls = ssl.create_default_context() if url.scheme == "rediss" else None
+
+    def connection() -> BaseConnection:
+        options: BaseConnectionParams = {
+            "db": database,
+            "username": url.username and unquote(url.username),
+            "password": os.environ.get(settings.password_env, "").strip() or None,
+            "ssl_context": tls,
+        }
+        if url.scheme == "unix":
+            return UnixDomainSocketConnection(UnixDomainSocketLocation(where), **options)
+        return TCPConnection(TCPLocation(where, port), **options)
+
+    return connection

@@ -1,0 +1,122 @@
+"""A cache in Valkey, behind the machine's own."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+import msgspec
+
+from plait.actors.shared.link import Link, Unavailable
+from plait.actors.store import Store, Table
+
+T = TypeVar("T")
+
+MAX_VALUE_BYTES = 1_000_000
+"""A larger value would hold up the connection, so it stays on its machine."""
+
+# The server may have no memory limit, or other tenants, so the cache keeps to a budget of its
+# own. Those nearest their expiry go first. The 300 bytes are what the server spends on an entry.
+_PUT = """
+local key, by_expiry, sizes = KEYS[1], KEYS[2], KEYS[3]
+local value, lifetime, budget = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
+local now = redis.call('TIME')[1] * 1000
+local size = #value + 3 * #key + 300
+local total = redis.call('HINCRBY', sizes, 'total', size - (redis.call('HGET', sizes, key) or 0))
+redis.call('HSET', sizes, key, size)
+redis.call('ZADD', by_expiry, now + lifetime + 1000, key)
+redis.call('SET', key, value, 'PX', lifetime)
+local tidied = 0
+while true do
+    local first = redis.call('ZRANGE', by_expiry, 0, 0, 'WITHSCORES')
+    if not first[1] then
+        redis.call('DEL', sizes)
+        return
+    end
+    if total <= budget and (tonumber(first[2]) > now or tidied >= 4) then break end
+    total = redis.call('HINCRBY', sizes, 'total', 0 - (redis.call('HGET', sizes, first[1]) or 0))
+    redis.call('HDEL', sizes, first[1])
+    redis.call('ZREM', by_expiry, first[1])
+    redis.call('UNLINK', first[1])
+    tidied = tidied + 1
+end
+local last = redis.call('ZRANGE', by_expiry, -1, -1, 'WITHSCORES')[2]
+redis.call('PEXPIREAT', by_expiry, last)
+redis.call('PEXPIREAT', sizes, last)
+"""
+
+
+class _Put(NamedTuple):
+    key: str
+    value: object
+    seconds: float
+
+
+class SharedStore:
+    """Across machines a transaction is not atomic: the last write of a key wins.
+
+    `work` runs again once what it missed has been fetched, so it must do nothing but use its table.
+    """
+
+    def __init__(self, link: Link, local: Store, scope: str, max_bytes: int) -> None:
+        self._link = link
+        self._local = local
+        self._prefix = f"cache:{scope}:"
+        self._max_bytes = max_bytes
+
+    async def transact(self, work: Callable[[Table], T]) -> T:
+        fetched: dict[str, bytes | None] = {}
+        while True:
+            result, view = await self._local.transact(partial(_attempt, work, fetched))
+            if not view.missing:
+                break
+            fetched |= dict.fromkeys(view.missing)
+            with suppress(Unavailable):
+                keys = (self._link.prefix + self._prefix + key for key in view.missing)
+                values = await self._link.call(b"MGET", *keys)
+                fetched |= zip(view.missing, values, strict=True)
+        with suppress(Unavailable):
+            for put in view.puts:
+                await self._send(put)
+        return result
+
+    def close(self) -> None:
+        self._local.close()
+
+    async def _send(self, put: _Put) -> None:
+        if self._link.up and len(data := msgspec.json.encode(put.value)) <= MAX_VALUE_BYTES:
+            keys = [self._prefix + put.key, "cache:by-expiry", "cache:sizes"]
+            lifetime = max(round(put.seconds * 1000), 1)
+            await self._link.script(_PUT, keys, data, lifetime, self._max_bytes)
+
+
+class _View:
+    def __init__(self, local: Table, fetched: dict[str, bytes | None]) -> None:
+        self.now = local.now
+        self.missing: list[str] = []
+        self.puts: list[_Put] = []
+        self._local = local
+        self._fetched = fetched
+
+    def get(self, key: str, shape: type[T]) -> T | None:
+        own = self._local.get(key, shape)
+        # Text names another entry, and another machine may have moved it on.
+        if own is not None and shape is not str:
+            return own
+        if key not in self._fetched:
+            self.missing.append(key)
+        elif data := self._fetched[key]:
+            with suppress(ValueError):
+                return msgspec.json.decode(data, type=shape)
+        return own
+
+    def put(self, key: str, value: object, seconds: float, size: int = 0) -> None:
+        self._local.put(key, value, seconds, size)
+        self.puts.append(_Put(key, value, seconds))
+
+
+def _attempt(
+    work: Callable[[Table], T], fetched: dict[str, bytes | None], local: Table
+) -> tuple[T, _View]:
+    view = _View(local, fetched)
+    return work(view), view
