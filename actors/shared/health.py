@@ -65,7 +65,7 @@ class SharedHealth:
         self._circuits: dict[str, float] = {}
         """The credentials in use here, each with the time of its last success."""
         self._providers: set[str] = set()
-        self._news: trio.Event = trio.Event()
+        self._news = trio.Event()
         self._joining: dict[str, trio.Event] = {}
         self._unsent: Counter[tuple[str, int]] = Counter()
         """Calls that Valkey has not counted, by provider and day."""
@@ -93,8 +93,8 @@ class SharedHealth:
                 self._joining[state_id] = trio.Event()
                 self.announce()
         for state_id in (provider, *message.credentials):
-            if joined := self._joining.get(state_id):
-                await joined.wait()
+            if state_id in self._joining:
+                await self._joining[state_id].wait()
 
     async def claim_probe(self, ticket: Ticket, lease: float) -> bool:
         key = f"{self._link.prefix}probe:{ticket.state_id}:{ticket.epoch}"

@@ -56,7 +56,7 @@ async def serve(
                 offload=offload,
                 state_dir=state_dir,
                 save_pages=False,
-                scratch_dir=worker and worker.folder,
+                scratch_dir=worker.folder if worker else None,
             )
             live = LiveClient(path, load, build)
             async with (
