@@ -73,3 +73,6 @@ class Layout(Struct):
 
     boxes: list[Box]
     blocks: list[Block]
+    asks_password: bool = False
+    has_permalinks: bool = False
+    """Its headings carry the anchor links that documentation generators add."""

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, compress, pairwise
 from typing import Final
 
+from msgspec.structs import replace
+
 from plait.organize.reader.footnotes import find_notes
 from plait.organize.reader.inline import (
     InlineWriter,
@@ -22,6 +24,7 @@ _BLANK_LINE: Final = re.compile(r"\n(?: ?\n)+")
 _CLOSING_HASHES: Final = re.compile(r"(?<![^ ])#+$")
 _LIST_START: Final = re.compile(r"- |1\. ")
 _OWN_LABEL: Final = re.compile(r"\[?\[(?:\\?\[)?\w{1,4}(?:\\?\])?\](?:\([^ ]*\))?\]?\s*")
+_WORD: Final = re.compile(r"\w+")
 _CAPTION: Final = frozenset({"caption"})
 _RULE: Final = "---"
 
@@ -37,10 +40,17 @@ class _Writer:
         self._tables = tables
         notes = find_notes(layout, compress(layout.blocks, keep))
         self._notes = {
-            target: box for target, box in notes.items() if any(keep[box.start : box.end])
+            target: box
+            for target, box in notes.items()
+            if any(keep[box.start : box.end])
+            # A listing survives only where Markdown's footnote extension is not needed to read it.
+            and all(block.kind != "code" for block in layout.blocks[box.start : box.end])
         }
         self._note_boxes = {box.index for box in self._notes.values()}
         self._keep = keep
+        titles = (b.text for b in layout.blocks if layout.boxes[b.box].tag == "h1")
+        self._title = _words(next(titles, "")[:300])
+        self._alts: set[str] = set()
         self._kept_before = [0, *accumulate(keep)]
         labels = {target: str(number) for number, target in enumerate(self._notes, 1)}
         self._inline = InlineWriter(base, labels)
@@ -106,7 +116,7 @@ class _Writer:
             yield f"$${inert_tex(block.text)}$$"
         elif block.kind == "rule":
             yield _RULE
-        elif "\n" not in (written := self._inline.write(block)):
+        elif "\n" not in (written := self._inline.write(self._without_echo(block))):
             if written:
                 yield escape_line_start(written)
         else:
@@ -114,6 +124,26 @@ class _Writer:
                 lines = (line.strip() for line in paragraph.split("\n"))
                 if text := "  \n".join(escape_line_start(line) for line in lines if line):
                     yield text
+
+    def _without_echo(self, block: Block) -> Block:
+        """The block, less alt text that only repeats the title, a caption or other alt text."""
+        if block.kind != "image":
+            return block
+        near = self._layout.blocks[max(block.index - 2, 0) : block.index + 3]
+        said = {
+            *self._title,
+            *(w for b in near if self._keep[b.index] for w in _words(b.text[:600])),
+        }
+        pieces = []
+        for alt, style in block.pieces:
+            words = _words(alt)
+            echoes = alt in self._alts or (
+                len(words) > 2 and sum(w in said for w in words) >= 0.7 * len(words)
+            )
+            if style.src and words:
+                self._alts.add(alt)
+            pieces.append(("" if echoes else alt, style))
+        return replace(block, pieces=pieces)
 
     def _heading(self, box: Box) -> list[str] | None:
         if box.end - box.start > 4:
@@ -187,6 +217,10 @@ class _Writer:
                 items.append(_hang(marker, joined, len(marker)) if item else f"{joined}\n")
             number += step if item else 0
         return "\n".join(items).rstrip("\n")
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
 
 
 def _number(value: str, default: int) -> int:

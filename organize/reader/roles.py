@@ -6,11 +6,14 @@ from selectolax.lexbor import LexborNode
 
 from plait.organize.reader import code, formulas
 
-Role = Literal["", "ornament", "suspect", "formula", "signature", "listing", "lines", "menu"]
+Role = Literal[
+    "", "ornament", "suspect", "formula", "signature", "listing", "lines", "menu", "permalink"
+]
 
-# Permalinks, edit links, and icon fonts whose text is the name of a glyph.
+_PERMALINKS: Final = ("headerlink", "hash-link", "header-anchor", "anchor-link", "heading-anchor")
+# Edit links, links back from notes, and icon fonts whose text is the name of a glyph.
 _ORNAMENTS: Final = (
-    "headerlink", "hash-link", "mw-editsection", "mw-cite-backlink", "footnote-backref",
+    "mw-editsection", "mw-cite-backlink", "footnote-backref",
     "footnote-back", "viewcode-link", "material-icons", "material-icons-outlined",
     "material-symbols-outlined", "material-symbols-rounded",
 )  # fmt: skip
@@ -20,6 +23,7 @@ _MENUS: Final = (
 )  # fmt: skip
 _BY_NAME: Final[dict[str, Role]] = {
     **dict.fromkeys(_MENUS, "menu"),
+    **dict.fromkeys(_PERMALINKS, "permalink"),
     **dict.fromkeys(("whitespace-pre", "whitespace-pre-wrap", "whitespace-pre-line"), "lines"),
     **dict.fromkeys(("syntaxhighlighter", "cm-content", "js-file-line-container"), "listing"),
     **dict.fromkeys(("sig", "signature"), "signature"),

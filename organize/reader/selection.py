@@ -4,6 +4,7 @@ The network judges blocks one by one. A reader needs whole tables, whole lists, 
 its section and every listing in its place, so those are settled here.
 """
 
+import re
 from itertools import accumulate, compress
 from operator import mul
 from typing import Final
@@ -11,18 +12,24 @@ from typing import Final
 from msgspec import Struct
 
 from plait.organize.reader.footnotes import find_notes
-from plait.organize.reader.layout import HEADINGS, LISTS, Box, Layout
+from plait.organize.reader.layout import HEADINGS, LISTS, Block, Box, Layout
 
 _UNLIKELY: Final = 0.01
-# Enough for a block that lies among main content.
-_POSSIBLE: Final = 0.2
 # Text this short, landmarks aside, is a note or a stub: it is all worth its few tokens.
-_SMALL_PAGE: Final = 1200
-_FURNITURE_TAGS: Final = frozenset({"nav", "footer", "aside", "dialog", "search"})
-_FURNITURE_ROLES: Final = frozenset({
-    "navigation", "contentinfo", "banner", "complementary", "dialog", "alertdialog", "search",
+_SMALL_PAGE: Final = 1500
+_FEW_BLOCKS: Final = 20
+_FURNITURE: Final = frozenset({
+    "nav", "navigation", "footer", "contentinfo", "banner", "complementary", "dialog",
+    "alertdialog", "search",
 })  # fmt: skip
-_BODY_TEXT: Final = HEADINGS | {"p", "li", "dt", "dd", "pre", "blockquote", "summary"}
+# What an author writes, as against what a template wraps around it.
+_FLOW: Final = HEADINGS | LISTS | {
+    "p", "li", "dl", "dt", "dd", "pre", "blockquote", "details", "summary", "table", "thead",
+    "tbody", "tr", "th", "td",
+}  # fmt: skip
+_FRAMES: Final = frozenset({"figure", "article", "main", "td"})
+_CARD: Final = 1000
+_IMAGE_FILE: Final = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|avif)\b", re.I)
 _MAX_CLIMB: Final = 8
 
 
@@ -59,10 +66,13 @@ def _threshold(measures: Measures) -> float:
 
 def find_furniture(layout: Layout) -> list[bool]:
     marked = [False] * len(layout.boxes)
+    in_main = [False] * len(layout.boxes)
     for box in layout.boxes[1:]:
-        role = box.attributes.get("role")
-        marked[box.index] = box.tag != "main" and (
-            marked[box.parent] or (role in _FURNITURE_ROLES if role else box.tag in _FURNITURE_TAGS)
+        name = box.attributes.get("role") or box.tag
+        in_main[box.index] = name == "main" or in_main[box.parent]
+        # Within the main content, an aside is as often a note or an example.
+        marked[box.index] = name != "main" and (
+            marked[box.parent] or name in _FURNITURE or (name == "aside" and not in_main[box.index])
         )
     return marked
 
@@ -85,7 +95,7 @@ class _Selection:
 
     def run(self) -> list[bool]:
         for step in (
-            self._small_page, self._fill_gaps, self._whole_units, self._headings, self._pictures,
+            self._small_page, self._manual, self._fill_gaps, self._whole_units, self._headings, self._pictures,
         ):  # fmt: skip
             self._kept_before = [0.0, *accumulate(map(mul, self._lengths, self._keep))]
             step()
@@ -116,36 +126,54 @@ class _Selection:
         return None
 
     def _small_page(self) -> None:
-        """Keep all of a page that is too small for the network to weigh its parts."""
-        blocks, boxes = self._layout.blocks, self._layout.boxes
-        body = [block for block in blocks if not self._furniture[block.box]]
-        if sum(self._lengths[block.index] for block in body) > _SMALL_PAGE and any(self._keep):
+        """Keep all of a page, or of its `main`, that is too small to be worth thinning out."""
+        boxes = self._layout.boxes
+        mains = (box for box in boxes if box.tag == "main" or box.get("role") == "main")
+        main = next(mains, boxes[0])
+        body = [b for b in self._layout.blocks[main.start : main.end] if not self._furniture[b.box]]
+        small = len(body) <= _FEW_BLOCKS and sum(self._lengths[b.index] for b in body) < _SMALL_PAGE
+        if small or not any(self._keep):
+            for block in body:
+                if block.text and (self._linked[block.index] < 0.9 or boxes[block.box].tag == "p"):
+                    self._keep[block.index] = True
+
+    def _manual(self) -> None:
+        """Keep all of a page of documentation, where any line may be the one looked for."""
+        layout = self._layout
+        if not layout.has_permalinks:
             return
-        main = next(
-            (box for box in boxes if box.tag == "main" or box.get("role") == "main"), boxes[0]
-        )
-        for block in body:
-            if main.start <= block.index < main.end and self._linked[block.index] < 0.9:
-                self._keep[block.index] = self._keep[block.index] or bool(block.text)
+        total = self._kept(0, len(layout.blocks))
+        # The innermost of `main` and `article` that holds the content.
+        for box in reversed(layout.boxes):
+            if (box.tag in ("main", "article") or box.get("role") == "main") and (
+                self._kept(box.start, box.end) >= 0.8 * total
+            ):
+                for block in layout.blocks[box.start : box.end]:
+                    if (
+                        block.text
+                        and not self._furniture[block.box]
+                        and (block.kind != "text" or layout.boxes[block.box].tag in _FLOW)
+                    ):
+                        self._keep[block.index] = True
+                return
 
     def _fill_gaps(self) -> None:
-        """Keep what stands within a stretch of main content, unless it is clearly foreign."""
+        """Keep what an author wrote between kept text, and every listing near kept text."""
         boxes = self._layout.boxes
+        # For each box, the nearest one at or above it that is not part of a flow of text.
+        holder = [0] * len(boxes)
+        for box in boxes[1:]:
+            holder[box.index] = holder[box.parent] if box.tag in _FLOW else box.index
         for block in self._layout.blocks:
             index = block.index
             if self._keep[index] or not block.text or self._furniture[block.box]:
                 continue
-            box = boxes[block.box]
-            if block.kind == "text" and box.tag != "dt" and self._chances[index] <= _POSSIBLE:
-                continue
-            around = self._surroundings(index)
-            if around is None:
-                continue
-            if block.kind != "text" or box.tag == "dt":
-                self._keep[index] = block.kind != "text" or self._share(around) > 0.5
-            elif self._share(around) > 0.7:
+            if block.kind != "text":
+                self._keep[index] = self._surroundings(index) is not None
+            elif boxes[block.box].tag in _FLOW:
+                around = boxes[holder[block.box]]
                 self._keep[index] = bool(
-                    box.tag in _BODY_TEXT
+                    self._share(around) > 0.7
                     and self._kept(around.start, index)
                     and self._kept(index, around.end)
                 )
@@ -178,10 +206,12 @@ class _Selection:
             section_end[level:] = [box.start] * (7 - level)
             if self._furniture[box.index] or self._length(box) > 300:
                 continue
-            opening = [b.index for b in blocks[box.end : min(end, box.end + 6)] if b.text][:2]
-            leads = self._kept(box.end, end) > 0 and any(self._keep[i] for i in opening[:1])
+            opening = [b.index for b in blocks[box.end : min(end, box.end + 6)] if b.text]
+            leads = bool(opening) and self._keep[opening[0]]
             if leads and (
-                self._chances[box.start] > 0.03 or self._share(self._layout.boxes[box.parent]) > 0.8
+                level == 1
+                or self._chances[box.start] > 0.1
+                or self._share(self._layout.boxes[box.parent]) > 0.8
             ):
                 self._set(box, True)
             elif (
@@ -193,16 +223,25 @@ class _Selection:
                 self._set(box, False)
 
     def _pictures(self) -> None:
-        """Keep images and rules that stand in the main content."""
+        """Keep the images and rules that stand in the flow of the main content."""
         blocks = self._layout.blocks
         for block in blocks:
-            if block.text or self._furniture[block.box]:
+            if block.text or self._furniture[block.box] or _is_thumbnail(block):
                 continue
             around = self._surroundings(block.index)
-            if around is None or self._share(around) < 0.6:
+            if around is None or self._share(around) < 0.7:
                 continue
-            near = blocks[max(block.index - 3, around.start) : min(block.index + 4, around.end)]
-            before = next((b for b in reversed(near) if b.index < block.index and b.text), None)
-            after = next((b for b in near if b.index > block.index and b.text), None)
-            beside = [self._keep[b.index] for b in (before, after) if b]
-            self._keep[block.index] = self._keep[block.index] or any(beside) or not beside
+            near = blocks[max(block.index - 4, around.start) : min(block.index + 5, around.end)]
+            before = [self._keep[b.index] for b in near if b.index < block.index and b.text][-1:]
+            after = [self._keep[b.index] for b in near if b.index > block.index and b.text][:1]
+            # A picture on a card, beside a name and a line or two, only decorates it.
+            illustrates = around.tag in _FRAMES or not around.index or self._length(around) > _CARD
+            if illustrates and any(before + after):
+                self._keep[block.index] = True
+
+
+def _is_thumbnail(block: Block) -> bool:
+    """Whether a block only holds pictures that lead to other pages."""
+    return block.kind == "image" and all(
+        style.href and not _IMAGE_FILE.search(style.href) for _, style in block.pieces if style.src
+    )

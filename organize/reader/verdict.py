@@ -105,7 +105,7 @@ def _is_challenge(page: Page, titles: list[str], text: str, size: float) -> bool
 def _is_login(page: Page, titles: list[str], text: str, size: float) -> bool:
     titled = any(_SIGN_IN.search(title) for title in titles)
     demanded = _LOGIN_TEXT.search(text) is not None
-    if page.tree.css_first('input[type="password" i]'):
+    if page.layout.asks_password:
         return titled or demanded or size < _THIN or (size < _SHELL and bool(_SIGN_IN.search(text)))
     # Some sites ask for the account first, and for its password on the next page.
     if titled and (size < _THIN or page.tree.css_first(_ACCOUNT_FIELD)):

@@ -68,6 +68,7 @@ _NOTICE: Final = 400
 # How many landmarks a page may have searched, each at the cost of its size.
 _MAX_PROBES: Final = 60
 _LITTLE_PROSE: Final = 600
+_MAX_ICON: Final = 64
 _PLAIN: Final = Style()
 
 # The children still to visit, their style, and the box that ends with them.
@@ -181,6 +182,11 @@ class _Walk:
     ) -> bool:
         """Whether an element's children are not to be read: unseen, furniture, or a formula's."""
         if role == "ornament":
+            return True
+        if role == "permalink" and (self._box.tag in HEADINGS or self._box.tag == "dt"):
+            self._layout.has_permalinks = True
+        # Some generators put the heading's own words inside its permalink.
+        if role == "permalink" and not any(map(str.isalnum, first_words(node))):
             return True
         if (
             role == "suspect"
@@ -302,6 +308,7 @@ class _Walk:
             self._flush()
             self._add("rule", "", [])
         elif tag == "input":
+            self._layout.asks_password |= (attributes.get("type") or "").lower() == "password"
             if attributes.get("type") == "checkbox" and "disabled" in attributes:
                 mark = "[x] " if "checked" in attributes else "[ ] "
                 self._pieces.append((mark, _PLAIN))
@@ -330,6 +337,10 @@ class _Walk:
             self._pieces.append((alt.strip("$ "), Style(MATH)))
         elif alt and ("emoji" in names or "wp-smiley" in names):
             self._pieces.append((alt, style))
+        elif _is_icon(attributes, names):
+            # In a sentence or a cell, a tick or an arrow says something.
+            if self._box.tag in ("td", "th", "p") and len(alt) < 30:
+                self._pieces.append((alt, style))
         elif source := image_source(attributes) or _picture_source(node):
             self._pieces.append((alt, Style(IMAGE | style.marks & LINK, style.href, source)))
 
@@ -416,6 +427,14 @@ def _is_listing(node: LexborNode) -> bool:
     if after is not None and (after.text_content or "").strip():
         return False
     return "\n" in node.text(deep=False).strip() or any(c.tag == "br" for c in node.iter())
+
+
+def _is_icon(attributes: Attributes, names: list[str]) -> bool:
+    sizes = [size for size in map(attributes.get, ("width", "height")) if size]
+    return "avatar" in names or (
+        len(sizes) == 2
+        and all(len(s) == 2 and s.isdecimal() and int(s) <= _MAX_ICON for s in sizes)
+    )
 
 
 def _picture_source(image: LexborNode) -> str:

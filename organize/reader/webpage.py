@@ -1,5 +1,7 @@
 """From a parsed HTML page to its `Document`."""
 
+from typing import Final
+
 from plait.organize.reader.features import describe
 from plait.organize.reader.markdown import write_markdown
 from plait.organize.reader.metadata import choose_title
@@ -9,6 +11,10 @@ from plait.organize.reader.selection import Measures, find_furniture, select
 from plait.organize.reader.tables import data_tables
 from plait.organize.reader.verdict import judge
 from plait.protocol.document import Document
+
+# A page with more blocks is a data dump or a whole book. It is kept whole, which also bounds the
+# memory that the network takes.
+_MAX_WEIGHED: Final = 40_000
 
 
 def read_page(page: Page, network: Network) -> Document:
@@ -31,8 +37,10 @@ def read_page(page: Page, network: Network) -> Document:
 
 def _measure(page: Page, network: Network) -> Measures:
     furniture = find_furniture(page.layout)
-    if not page.layout.blocks:
-        return Measures([], [], [], furniture)
+    blocks = page.layout.blocks
+    if not 0 < len(blocks) <= _MAX_WEIGHED:
+        chances = [float(not furniture[block.box]) for block in blocks]
+        return Measures(chances, [len(b.text) + 1 for b in blocks], [0] * len(blocks), furniture)
     features = describe(page.layout, page.metadata, page.url, network.lookup)
-    chances = network.predict(features)
-    return Measures(chances.tolist(), features.length.tolist(), features.linked.tolist(), furniture)
+    chances = network.predict(features).tolist()
+    return Measures(chances, features.length.tolist(), features.linked.tolist(), furniture)
