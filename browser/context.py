@@ -170,17 +170,19 @@ class Context:
     def _tab_of(self, frame_id: str) -> Tab | None:
         return next((tab for tab in self.tabs.values() if frame_id in tab.frame_ids), None)
 
-    def _refused(self, event: Json, refusal: Refused) -> None:
+    def _refused(self, event: Json, reason: str) -> bool:
         if not (tab := self._tab_of(event.get("frameId", ""))):
-            return
+            return False
         if request := tab.logs.open.get(event.get("networkId", "")):
-            request.error = str(refusal)
-        if event["resourceType"] == "Document" and event["frameId"] == tab.target_id:
-            tab.loading.failure = Blocked(str(refusal))
-            if tab in self.opened:
-                self.notify(f"A new tab was blocked: {refusal}")
-                self._drop(tab)
-                self.host.root.post("Target.closeTarget", targetId=tab.target_id)
+            request.error = reason
+        if event["resourceType"] != "Document" or event["frameId"] != tab.target_id:
+            return False
+        tab.loading.failure = Blocked(reason)
+        if tab in self.opened:
+            self.notify(f"A new tab was blocked: {reason}")
+            self._drop(tab)
+            self.host.root.post("Target.closeTarget", targetId=tab.target_id)
+        return True
 
     async def _refetch(self, frame_id: str, url: str) -> bytes:
         if not (tab := self._tab_of(frame_id) or self.current):

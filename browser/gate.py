@@ -18,8 +18,9 @@ class Gate:
         host: Host,
         policy: Policy,
         downloads: Downloads | None,
-        on_refusal: Callable[[Json, Refused], None],
+        on_refusal: Callable[[Json, str], bool],
     ) -> None:
+        """`on_refusal` gives whether the request was for the top document of a tab."""
         self._host = host
         self._policy = policy
         self._downloads = None if host.reach.local else downloads
@@ -66,10 +67,9 @@ class Gate:
                     named = {**request["headers"], "Authorization": login}
                     headers = [{"name": name, "value": value} for name, value in named.items()]
         except (Refused, InvalidURL) as refusal:
-            if isinstance(refusal, Refused):
-                self._on_refusal(event, refusal)
+            top = self._on_refusal(event, str(refusal))
             # An aborted navigation leaves the page that started it in place.
-            reason = "Aborted" if document else "BlockedByClient"
+            reason = "Aborted" if top else "BlockedByClient"
             channel.post("Fetch.failRequest", requestId=event["requestId"], errorReason=reason)
         else:
             channel.post("Fetch.continueRequest", requestId=event["requestId"], headers=headers)

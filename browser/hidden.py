@@ -24,15 +24,13 @@ async def reveal(world: World) -> None:
     listening = world.channel.post(
         "DOMDebugger.getEventListeners", objectId=document, depth=-1, pierce=True
     )
-    markup = world.channel.post("DOM.getOuterHTML", objectId=document, includeShadowDOM=True)
+    roots = await _closed_roots(world) if await _has_closed_root(world) else []
     found = {
         (listener["backendNodeId"], _KINDS[listener["type"]])
         for listener in (await listening.wait())["listeners"]
         if listener["type"] in _KINDS and "backendNodeId" in listener
     }
-    # The whole tree takes long to describe, and few pages have a closed root at all.
-    if _CLOSED_ROOT in (await markup.wait())["outerHTML"]:
-        found.update([(root, "root") for root in await _closed_roots(world)])
+    found.update((root, "root") for root in roots)
     kinds: defaultdict[int, list[str]] = defaultdict(list)
     for node, kind in found - world.revealed:
         kinds[node].append(kind)
@@ -44,6 +42,29 @@ async def reveal(world: World) -> None:
         await world.call("noteNodes", [kinds[node] for node in handles], *handles.values())
         world.release()
     world.revealed = found
+
+
+async def _has_closed_root(world: World) -> bool:
+    """Few pages have one, and describing a whole tree is slow, so two cheaper tests come first.
+
+    An empty search matches every node, in shadow roots and frames too. If scripts count as many,
+    nothing is hidden from them. Failing that, the markup says, at ten times the cost.
+    """
+    channel = world.channel
+    channel.post("DOM.enable", includeWhitespace="all")
+    searching = channel.post("DOM.performSearch", query="")
+    counted = await world.call("countNodes")
+    search = await searching.wait()
+    channel.post("DOM.discardSearchResults", searchId=search["searchId"])
+    surplus = search["resultCount"] - counted
+    if surplus in (0, world.harmless_surplus):
+        return False
+    markup = await channel.call(
+        "DOM.getOuterHTML", objectId=world.document.object_id, includeShadowDOM=True
+    )
+    found = _CLOSED_ROOT in markup["outerHTML"]
+    world.harmless_surplus = 0 if found else surplus
+    return found
 
 
 async def _closed_roots(world: World) -> list[int]:

@@ -66,7 +66,7 @@ _FLAGS = (
     "--disable-hang-monitor",
     "--disable-smooth-scrolling",
     "--allow-pre-commit-input",
-    # Without this, Chromium 156 now and then crashes as it collects an isolated world's DOM objects.
+    # Without it, Chromium 156 sometimes crashes as it collects an isolated world's DOM objects.
     "--js-flags=--no-reclaim-unmodified-wrappers",
     f"--disable-features={','.join(_FEATURES_OFF)}",
     # Nothing may go round the proxy: not loopback, UDP or DNS.

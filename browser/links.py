@@ -66,21 +66,20 @@ async def open_socket(url: str, resolver: Resolver) -> AsyncIterator[SocketLink]
     stream = await _connect(address, resolver)
     try:
         async with trio.open_nursery() as nursery:
-            try:
-                socket = await wrap_client_stream(
-                    nursery,
-                    stream,
-                    address.netloc.decode(),
-                    address.raw_path.decode(),
-                    message_queue_size=64,
-                    max_message_size=_MAX_MESSAGE_BYTES,
-                    receive_buffer_size=_READ_BYTES,
-                )
-            except HandshakeError:
-                raise ProviderError("The browser's address refused the WebSocket.") from None
+            socket = await wrap_client_stream(
+                nursery,
+                stream,
+                address.netloc.decode(),
+                address.raw_path.decode(),
+                message_queue_size=64,
+                max_message_size=_MAX_MESSAGE_BYTES,
+                receive_buffer_size=_READ_BYTES,
+            )
             nursery.start_soon(_keep_alive, socket, stream)
             yield SocketLink(socket)
             nursery.cancel_scope.cancel()
+    except* HandshakeError:
+        raise ProviderError("The browser's address refused the WebSocket.") from None
     finally:
         await trio.aclose_forcefully(stream)
 

@@ -17,13 +17,15 @@ _NEIGHBOURS = 3
 class Selection(Struct, frozen=True):
     places: list[int]
     """The lines to show, in reading order."""
-    pages: int
-    matched: int
+    more: bool
+    """Whether there is a later page among the lines that were given."""
+    left_out: int
 
 
 def select(lines: Sequence[Line], budget: int, page: int, query: str | None) -> Selection:
     """Page 1 is what is nearest the screen. Every line is on exactly one page."""
     candidates = _matching(lines, query) if query else range(len(lines))
+    candidates = [place for place in candidates if not lines[place].unread]
     pages: list[list[int]] = [[]]
     room = budget
     for place in sorted(candidates, key=lambda place: lines[place].distance):
@@ -36,7 +38,7 @@ def select(lines: Sequence[Line], budget: int, page: int, query: str | None) -> 
         pages[-1].append(place)
     if page > len(pages):
         raise Refused(f"There is no page {page}: the selector map has {len(pages)}.")
-    return Selection(sorted(pages[page - 1]), len(pages), len(candidates))
+    return Selection(sorted(pages[page - 1]), page < len(pages), len(candidates) - len(pages[page - 1]))
 
 
 def write(

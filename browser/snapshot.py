@@ -28,6 +28,8 @@ class Line(Struct, gc=False):
     key: int = 0
     box: Box | None = None
     """The part of a control that is on the screen."""
+    unread: bool = False
+    """It stands for lines that are too far from the screen to have been written out."""
 
 
 class Snapshot(Struct, frozen=True):
@@ -36,6 +38,8 @@ class Snapshot(Struct, frozen=True):
     above: int
     below: int
     height: int
+    unread_lines: int
+    unread_controls: int
 
 
 class Indexes:
@@ -80,8 +84,9 @@ async def looking(tab: Tab, look: Callable[[World], Awaitable[T]]) -> T:
     raise Refused("The page keeps navigating, so it cannot be read.")
 
 
-async def take_snapshot(tab: Tab, links: bool = False) -> Snapshot:
-    return await looking(tab, lambda world: _read(tab, world, links, 0))
+async def take_snapshot(tab: Tab, links: bool, budget: int | None) -> Snapshot:
+    """With a budget, only about that many characters nearest the screen are written out."""
+    return await looking(tab, lambda world: _read(tab, world, links, budget, 0))
 
 
 async def all_worlds(tab: Tab, world: World, depth: int = 0) -> list[World]:
@@ -94,22 +99,26 @@ async def all_worlds(tab: Tab, world: World, depth: int = 0) -> list[World]:
     return worlds
 
 
-async def _read(tab: Tab, world: World, links: bool, depth: int) -> Snapshot:
+async def _read(tab: Tab, world: World, links: bool, budget: int | None, depth: int) -> Snapshot:
     await reveal(world)
-    page = await world.call("snapshot", links)
+    page = await world.call("snapshot", links, budget)
+    unread = page["unread"]
     lines: list[Line] = []
     frames: dict[int, list[Line]] = {}
 
     async def read_frame(place: int, frame: Line) -> None:
         frames[place] = [Line(f"({frame.text}: it could not be read)", frame.distance)]
         with suppress(Refused), trio.move_on_after(_FRAME_SECONDS):
-            inner = await tab.frame_world(Element(world, frame.key))
-            frames[place] = _framed(frame, (await _read(tab, inner, links, depth + 1)).lines)
+            framed = await tab.frame_world(Element(world, frame.key))
+            inner = await _read(tab, framed, links, budget, depth + 1)
+            frames[place] = _framed(frame, inner.lines)
+            unread["lines"] += inner.unread_lines
+            unread["controls"] += inner.unread_controls
 
     async with trio.open_nursery() as nursery:
         for row in page["rows"]:
-            if len(row) == 2:
-                lines.append(Line(*row))
+            if row is None or len(row) == 2:
+                lines.append(Line(*row) if row else Line("", 0, unread=True))
                 continue
             text, distance, key, is_frame, box = row
             line = Line(text, distance, world, key, box)
@@ -120,7 +129,8 @@ async def _read(tab: Tab, world: World, links: bool, depth: int) -> Snapshot:
             lines.append(line)
     for place in sorted(frames, reverse=True):
         lines[place : place + 1] = frames[place]
-    return Snapshot(lines, page["title"], page["above"], page["below"], page["height"])
+    scroll = page["above"], page["below"], page["height"]
+    return Snapshot(lines, page["title"], *scroll, unread["lines"], unread["controls"])
 
 
 def _framed(frame: Line, lines: list[Line]) -> list[Line]:

@@ -1,5 +1,6 @@
 """One tab: its frames, its navigation, and its dialog."""
 
+from collections import Counter, defaultdict
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -40,6 +41,8 @@ class Tab:
         """By frame id: the top frame's, and those of frames in other processes."""
         self.frame_ids = {self.target_id}
         self._worlds: dict[str, World] = {}
+        self._making: defaultdict[str, trio.Lock] = defaultdict(trio.Lock)
+        self._documents: Counter[str] = Counter()
         channel.on(self.loading.handlers())
         channel.on(
             {
@@ -152,6 +155,8 @@ class Tab:
         if failure := loading.failure:
             loading.failure = None
             raise type(failure)(str(failure))
+        if self.target_id not in self._worlds:
+            self.context.host.spawn(self.world)  # Ready by the time that the caller looks.
 
     async def catch_up(self) -> None:
         """Before looking, wait for a navigation, and briefly for what the last action asked for."""
@@ -177,10 +182,15 @@ class Tab:
         return Refused(f"The page did not answer in {seconds:g} s, so loading it was stopped.")
 
     async def world_of(self, channel: Channel, frame_id: str) -> World:
-        world = self._worlds.get(frame_id)
-        if world is None or world.channel is not channel:
-            world = self._worlds[frame_id] = await World.create(channel, frame_id)
-        return world
+        async with self._making[frame_id]:
+            world = self._worlds.get(frame_id)
+            if world is None or world.channel is not channel or not world.alive:
+                documents = self._documents[frame_id]
+                world = await World.create(channel, frame_id)
+                if self._documents[frame_id] != documents:
+                    raise Gone("The page changed while the call was running.")
+                self._worlds[frame_id] = world
+            return world
 
     def _prepare(self, channel: Channel) -> None:
         channel.on(self.logs.handlers())
@@ -230,6 +240,7 @@ class Tab:
 
     def _navigated(self, event: Json) -> None:
         frame = event["frame"]
+        self._documents[frame["id"]] += 1
         if world := self._worlds.pop(frame["id"], None):
             world.alive = False
         if frame["id"] == self.target_id:
@@ -241,6 +252,8 @@ class Tab:
     def _frame_detached(self, event: Json) -> None:
         if event.get("reason") != "swap":
             self.frame_ids.discard(event["frameId"])
+            self._making.pop(event["frameId"], None)
+            self._documents.pop(event["frameId"], None)
 
     def _frame_attached(self, event: Json) -> None:
         channel = self.context.host.connection.channel(event["sessionId"])

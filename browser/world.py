@@ -7,10 +7,10 @@ from typing import Any
 from msgspec import Struct
 
 from plait.browser.cdp import Channel, Json, decode
-from plait.browser.errors import NotReady, Refused
+from plait.browser.errors import Gone, NotReady, Refused
 from plait.browser.logs import thrown
 
-_SCRIPTS = ("dom", "describe", "identity", "snapshot", "aim", "fields", "page", "login", "banner")
+_SCRIPTS = ("dom", "describe", "identity", "reader", "snapshot", "aim", "fields", "page", "login", "banner")
 _RUN = "function (name, ...values) { return this.run(name, values); }"
 _GET = "function (name, ...values) { return this[name](...values); }"
 
@@ -46,6 +46,8 @@ class World:
         """The frame id of each frame element."""
         self.revealed: set[tuple[int, str]] = set()
         """The listeners and closed shadow roots that the scripts have been told of."""
+        self.harmless_surplus = 0
+        """How many nodes scripts could not count when last no closed shadow root held them."""
         self._api = api
 
     @classmethod
@@ -101,7 +103,11 @@ class World:
 
     async def _invoke(self, source: str, name: str, values: tuple[object, ...]) -> Json:
         parameters = self._parameters(source, name, values)
-        return _result(await self.channel.call("Runtime.callFunctionOn", **parameters))
+        try:
+            return _result(await self.channel.call("Runtime.callFunctionOn", **parameters))
+        except Gone:
+            self.alive = False
+            raise
 
     def _parameters(self, source: str, name: str, values: tuple[object, ...]) -> Json:
         arguments = [

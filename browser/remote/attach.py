@@ -13,6 +13,7 @@ from plait.browser.host import Reach
 from plait.browser.links import open_socket
 from plait.browser.services import Services
 from plait.engines.failure import Failure
+from plait.engines.net.dial import lookup
 from plait.engines.net.exchange import TooLarge
 from plait.protocol.addresses import parse_address
 from plait.protocol.errors import ConfigError, PlaitError, ProviderError
@@ -71,6 +72,10 @@ async def _socket_url(services: Services, address: httpx.URL) -> str:
     version = address.copy_with(path=f"{path}/json/version")
     try:
         reply = await services.send("GET", str(version), {})
+        # Chrome refuses to be called by a name, such as that of its container.
+        if reply.status == 500 and address.scheme == "http" and not parse_address(address.host):
+            for found in (await lookup(services.wire.resolver, address.host))[:1]:
+                return await _socket_url(services, address.copy_with(host=str(found)))
         named = httpx.URL(msgspec.json.decode(reply.body)["webSocketDebuggerUrl"])
     except Failure as failure:
         raise ProviderError(f"The browser does not answer: {failure.detail}.") from None

@@ -15,7 +15,7 @@ api.showBanner = (message) => {
   banner = document.createElement('div');
   banner.popover = 'manual';
   banner.style.cssText = `all: initial; position: fixed; inset: auto 16px 16px auto; max-width: 360px;
-    padding: 12px 16px; border-radius: 8px; background: #1f2937; color: #fff; z-index: 2147483647;
+    display: flex; align-items: center; padding: 12px 16px; border-radius: 8px; background: #1f2937; color: #fff; z-index: 2147483647;
     font: 14px/1.4 system-ui, sans-serif; box-shadow: 0 4px 16px #0006`;
   const button = document.createElement('button');
   button.textContent = 'Done';

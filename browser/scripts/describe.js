@@ -91,6 +91,7 @@ function fieldState(element, name) {
     if (element.files.length) state.push(`value=${quote([...element.files].map((f) => f.name).join(', '))}`);
   } else if (INPUT_ROLES.get(element.type) !== 'button') {
     if (!/^(text|textarea|search|range|color)$/.test(element.type)) state.push(`type=${element.type}`);
+    if (element.localName === 'textarea') state.push('multiline');
     if (element.value) state.push(isConcealed(element) ? 'filled' : `value=${quote(element.value, 200)}`);
     else if (element.placeholder && squeeze(element.placeholder) !== name) {
       state.push(`placeholder=${quote(element.placeholder, 60)}`);

@@ -56,7 +56,8 @@ async def _observe(
     session: Session, query: str | None, page: int, max_chars: int | None, links: bool
 ) -> tuple[ToolResult, dict[int, Box], int]:
     tab, mask = session.tab, session.services.secrets.mask
-    snapshot = await take_snapshot(tab, links)
+    max_chars = max_chars or session.settings.map_chars
+    snapshot = await take_snapshot(tab, links, None if query else page * max_chars)
     lines = snapshot.lines
     if session.settings.secrets:
         for line, text in zip(lines, mask([line.text for line in lines]), strict=True):
@@ -65,7 +66,7 @@ async def _observe(
     head = [f"Page: {title} ({url})"]
     if snapshot.above or snapshot.below:
         head.append(f"Scroll: {snapshot.above} px above the screen, {snapshot.below} px below.")
-    budget = (max_chars or session.settings.map_chars) - len("\n".join(head)) - _FOOTER_CHARS
+    budget = max_chars - len("\n".join(head)) - _FOOTER_CHARS
     chosen = selector_map.select(lines, budget, page, query)
     boxes: dict[int, Box] = {}
 
@@ -77,21 +78,22 @@ async def _observe(
         return index
 
     body = selector_map.write(lines, chosen.places, budget, number)
-    controls = sum(line.world is not None for line in lines)
+    controls = sum(line.world is not None for line in lines) + snapshot.unread_controls
     shown = sum(lines[place].world is not None for place in chosen.places)
     if not body:
         body = ["No line has those words." if query else "The page shows nothing."]
-    if chosen.pages > 1:
-        onward = f"Ask for page={page + 1}, scroll" if page < chosen.pages else "Scroll"
+    more = chosen.more or snapshot.unread_lines > 0
+    if left_out := chosen.left_out + snapshot.unread_lines:
+        onward = f"Ask for page={page + 1}, scroll" if more else "Scroll"
         body.append(
-            f"(Page {page} of {chosen.pages}: {chosen.matched - len(chosen.places)} more lines and "
-            f"{controls - shown} more controls are not shown. {onward}, or search with query.)"
+            f"({left_out} more {'matching ' * bool(query)}lines and {controls - shown} more "
+            f"controls are not shown. {onward}, or search with query.)"
         )
     result = ToolResult(
         output="\n".join([*head, *body]),
         long_term_memory=f'Looked at "{title}" ({url}): {controls} controls.',
         include_output_only_once=True,
-        metadata={"title": title, "controls": controls, "page": page, "pages": chosen.pages},
+        metadata={"title": title, "controls": controls, "next_page": page + 1 if more else None},
     )
     return result, boxes, snapshot.height
 

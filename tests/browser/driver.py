@@ -22,7 +22,7 @@ async def resolve(host):
     """Made-up names lead to the tests' own servers, and no other name resolves."""
     if host == "inside.test":
         return [FORBIDDEN]
-    if host == "localhost" or host.endswith((".test", ".example")):
+    if host == "localhost" or host.endswith((".test", ".example", ".localhost")):
         return ["127.0.0.1"]
     raise OSError("no such host")
 

@@ -27,7 +27,7 @@ def test_text_and_controls_come_in_reading_order_with_their_state(agent):
         '[] link "terms"',
         "first.",
         '[] textbox "Name" value="Ida" required',
-        '[] textbox "Notes"',
+        '[] textbox "Notes" multiline',
         '[] checkbox "Gift" checked',
         '[] combobox "Size" value="M" options=2',
         '[] button "Pay" disabled',
@@ -129,8 +129,11 @@ def test_a_long_page_is_bounded_paged_and_searchable(agent):
     assert all(f'"{name}"' in first.output for name in ("Item 990", "Item 1010", "Chat"))
     assert '"Item 0"' not in first.output
     assert "more controls are not shown" in first.output
-    pages = range(1, first.metadata["pages"] + 1)
-    names = [row[2] for page in pages for row in controls(agent.look(page=page))]
+    names, page = [], 1
+    while page:
+        reply = agent.do("get_selector_map", page=page)
+        names += [row[2] for row in controls(reply.output)]
+        page = reply.metadata["next_page"]
     assert sorted(names) == sorted(["Chat", *(f"Item {n}" for n in range(1500))])
     assert "There is no page 99" in agent.refused("get_selector_map", page=99)
     [(index, *_)] = controls(agent.look(query="item 1499"))
