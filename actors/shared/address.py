@@ -2,17 +2,12 @@
 
 import os
 import ssl
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from urllib.parse import unquote, urlsplit
 
-from coredis.connection import (
-    BaseConnection,
-    BaseConnectionParams,
-    TCPConnection,
-    TCPLocation,
-    UnixDomainSocketConnection,
-    UnixDomainSocketLocation,
-)
+import anyio
+from anyio.abc import ByteStream
+from coredis.connection import BaseConnection, TCPLocation
 
 from plait.protocol.config import StateConfig
 from plait.protocol.errors import ConfigError
@@ -20,7 +15,19 @@ from plait.protocol.errors import ConfigError
 _FORMS = "state.url is like redis://HOST:6379/0, rediss://USER@HOST or unix:///PATH."
 
 
-def connector(settings: StateConfig) -> Callable[[], BaseConnection]:
+class _Dialled(BaseConnection):
+    """coredis's own connections leave their buffers unclosed when they fail to dial."""
+
+    dialled: ByteStream
+
+    async def _connect(self) -> ByteStream:
+        return self.dialled
+
+    def describe(self) -> str:
+        return "state.url"
+
+
+def connector(settings: StateConfig) -> Callable[[], Awaitable[BaseConnection]]:
     """Checks the URL at once. The password is read for each connection."""
     try:
         url = urlsplit(settings.url or "")
@@ -38,15 +45,24 @@ def connector(settings: StateConfig) -> Callable[[], BaseConnection]:
         raise ConfigError(_FORMS)
     tls = ssl.create_default_context() if url.scheme == "rediss" else None
 
-    def connection() -> BaseConnection:
-        options: BaseConnectionParams = {
-            "db": database,
-            "username": url.username and unquote(url.username),
-            "password": os.environ.get(settings.password_env, "").strip() or None,
-            "ssl_context": tls,
-        }
+    async def dial() -> ByteStream:
         if url.scheme == "unix":
-            return UnixDomainSocketConnection(UnixDomainSocketLocation(where), **options)
-        return TCPConnection(TCPLocation(where, port), **options)
+            return await anyio.connect_unix(where)
+        if tls:
+            return await anyio.connect_tcp(
+                where, port, ssl_context=tls, tls_standard_compatible=False
+            )
+        return await anyio.connect_tcp(where, port)
 
-    return connection
+    async def connect() -> BaseConnection:
+        stream = await dial()
+        connection = _Dialled(
+            TCPLocation(where, port),
+            db=database,
+            username=url.username and unquote(url.username),
+            password=os.environ.get(settings.password_env, "").strip() or None,
+        )
+        connection.dialled = stream
+        return connection
+
+    return connect

@@ -20,7 +20,7 @@ class SharedBreaker(Breaker):
     async def receive(self, mailbox: Mailbox, envelope: Envelope[Any]) -> None:
         """Reports are still handled in order, but nothing queues behind a round trip."""
         if isinstance(envelope.message, Report):
-            await super().receive(mailbox, envelope)
+            await self.answer(mailbox, envelope)
         else:
             self.nursery.start_soon(self.answer, mailbox, envelope)
 

@@ -78,8 +78,6 @@ class Link:
         self._started.set()
 
     async def _hold_connection(self) -> None:
-        connection = self._connect()
-
         async def run(task_status: trio.TaskStatus[None]) -> None:
             await connection.run(task_status=task_status)
             raise ConnectionError
@@ -87,6 +85,7 @@ class Link:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(self._watch)
             with trio.fail_after(max(_CONNECT_SECONDS, self._timeout)):
+                connection = await self._connect()
                 await nursery.start(run)
             # A write, so that a server that is slow, full or read-only stays out of use.
             await self._ask(connection, b"SET", f"{self.prefix}alive", 1, b"EX", 60)
