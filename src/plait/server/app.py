@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from importlib.util import find_spec
+from pathlib import Path
 
 import trio
 from starlette.requests import Request
@@ -16,6 +17,7 @@ from plait.protocol.errors import NotFound, Overloaded, PlaitError
 from plait.protocol.results import EngineStatus
 from plait.server import openapi
 from plait.server.api import Api
+from plait.server.console.routes import open_console
 from plait.server.dropin import routes as dropin
 from plait.server.forwarding import Forwarder
 from plait.server.gate import HANDLES_DISCONNECTS, Gate
@@ -35,6 +37,7 @@ class MethodNotAllowed(PlaitError):
 async def open_app(
     live: LiveClient,
     token: str,
+    state_dir: Path,
     draining: trio.Event,
     settings: ServerConfig,
     worker: Worker | None = None,
@@ -70,9 +73,11 @@ async def open_app(
             _open_mcp(live, sessions, draining, settings.mcp_browser)
         )
         mcp = NamedMcpSessions(mcp, node, worker.number if worker else 0)
+        console = await stack.enter_async_context(open_console(live, token, state_dir))
         routes = [
             *(operation.route() for operation in operations),
             *dropin.routes(live),
+            *console.routes(operations),
             Route("/mcp", mcp, methods=["GET", "POST", "DELETE"]),
             Route("/healthz", health),
             Route("/readyz", readiness),
@@ -80,7 +85,7 @@ async def open_app(
             Route("/openapi.json", describe),
         ]
         app = Forwarder(_Routes(routes), worker) if worker else _Routes(routes)
-        yield Gate(app, live, token, metrics, dropin.explain)
+        yield Gate(app, live, token, metrics, dropin.explain, console.admits)
 
 
 class _Routes(Router):

@@ -17,6 +17,7 @@ from plait.actors.runtime import Runtime
 from plait.protocol.config import Config, ServerConfig
 from plait.protocol.errors import ConfigError
 from plait.server.app import open_app
+from plait.server.console.signin import invitation
 from plait.server.live import LiveClient
 from plait.server.logs import log_as_json
 from plait.server.parsers import open_parsers
@@ -60,7 +61,7 @@ async def serve(
             )
             live = LiveClient(path, load, build)
             async with (
-                open_app(live, token, draining, settings, worker) as app,
+                open_app(live, token, state_dir, draining, settings, worker) as app,
                 trio.open_nursery() as nursery,
             ):
                 nursery.start_soon(watch_signals)
@@ -88,6 +89,7 @@ async def announce(
     address = f"[{host}]" if ":" in host else host
     print(f"plait is serving on http://{address}:{port}", flush=True)
     print(f"Its token is in {token_file or 'PLAIT_TOKEN'}", flush=True)
+    print(await invitation(f"http://{address}:{port}", token, state_dir), flush=True)
 
 
 def bind(settings: ServerConfig) -> socket.socket:

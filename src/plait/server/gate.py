@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from os import urandom
 
 import trio
@@ -46,12 +46,15 @@ class Gate:
         token: str,
         metrics: Metrics,
         explain: Callable[[Scope, PlaitError], Response],
+        admits: Callable[[str, Mapping[str, str]], Awaitable[bool]],
     ) -> None:
+        """`admits` says, from a path and headers, whether a request may do without the token."""
         self._app = app
         self._live = live
         self._token = token
         self._metrics = metrics
         self._explain = explain
+        self._admits = admits
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
@@ -97,7 +100,8 @@ class Gate:
         settings = self._live.config.server
         if scope["path"] not in OPEN_PATHS:
             check_source(headers, settings)
-            check_token(headers, self._token)
+            if not await self._admits(scope["path"], headers):
+                check_token(headers, self._token)
         body = await _read_body(headers, receive, settings.max_body_bytes)
         if body is None:
             return

@@ -1,0 +1,1 @@
+"""The console: settings, a playground and live health, in a browser."""

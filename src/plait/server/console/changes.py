@@ -1,0 +1,102 @@
+"""Turn what a person changed in the console into edits of the configuration file."""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from plait.protocol.config import OWN_ENGINES
+from plait.protocol.errors import InvalidRequest
+from plait.server.console.editable import MODELS, Field, Value, engine_fields, general_fields
+from plait.server.console.lineup import Lineup
+from plait.server.console.toml_edits import Edit
+
+
+class Changes(Struct, frozen=True, forbid_unknown_fields=True):
+    settings: dict[str, Value] = {}
+    """By dotted name."""
+    switches: dict[str, bool] = {}
+    places: dict[str, dict[Literal["search", "fetch"], bool]] = {}
+    """By engine: whether `search.engines` and `fetch.engines` hold it, where they are set."""
+    engines: dict[str, dict[str, Value]] = {}
+    keys: dict[str, str | None] = {}
+    """By variable. A blank one changes nothing, and None removes the saved key."""
+
+
+def key_changes(changes: Changes, lineup: Lineup) -> dict[str, str | None]:
+    known = {variable for name in lineup.services for variable in lineup.variables(name)}
+    if not changes.keys.keys() <= known:
+        raise InvalidRequest("The console saves keys only under variables that an engine reads.")
+    return {name: key for name, key in changes.keys.items() if key is None or key.strip()}
+
+
+def plan_edits(changes: Changes, lineup: Lineup) -> list[Edit]:
+    switches = dict(changes.switches)
+    for name in (*switches, *changes.places, *changes.engines):
+        if name not in lineup.services and (name not in OWN_ENGINES or name in changes.engines):
+            raise InvalidRequest(f'The console has no engine named "{name[:40]}".')
+    edits = []
+    for name, value in _changed(changes.settings, general_fields(lineup.config, lineup.services)):
+        edits.append(Edit(tuple(name.split(".")), value))
+        if name in MODELS and value in lineup.services:
+            switches.setdefault(str(value), True)
+
+    enabled = {name: on for name, on in switches.items() if name in lineup.services}
+    for engine, given in changes.engines.items():
+        for name, value in _changed(given, engine_fields(lineup.services[engine])):
+            edits.append(Edit(("engines", engine, name), value))
+    for engine in (*changes.engines, *changes.places):
+        if engine in lineup.services:
+            enabled.setdefault(engine, engine in lineup.roster.services)
+    for engine, on in enabled.items():
+        # Having a table, or being named in a list or as a model, would turn it on.
+        mentioned = engine in (*changes.engines, *changes.places, *changes.settings.values())
+        if on != (engine in lineup.roster.services) or (mentioned and not on):
+            edits.append(Edit(("engines", engine, "enabled"), on))
+    return [*edits, *_list_edits(changes, lineup)]
+
+
+def _changed(given: dict[str, Value], fields: Iterable[Field]) -> Iterator[tuple[str, Value]]:
+    known = {field.name: field for field in fields}
+    for name, value in given.items():
+        if not (field := known.get(name)):
+            raise InvalidRequest(f'The console cannot change "{name[:80]}". Edit the file.')
+        if field.choices and value not in field.choices:
+            raise InvalidRequest(f"{name} is one of: {', '.join(field.choices)}.")
+        if value is None and not field.optional:
+            raise InvalidRequest(f"{name} needs a value.")
+        if value != field.value or isinstance(value, bool) != isinstance(field.value, bool):
+            yield name, value
+
+
+def _list_edits(changes: Changes, lineup: Lineup) -> Iterator[Edit]:
+    """A switch has to reach `search.engines` and `fetch.engines`, where they are set.
+
+    An engine that is turned on joins them, unless one already holds it. One that is turned off
+    keeps its places. plait's own two have no table, and are turned off by leaving the list.
+    """
+    wanted: dict[tuple[str, str], bool] = {}
+    for name, on in changes.switches.items():
+        places = lineup.places(name)
+        if on and not lineup.is_on(name) and not any(places.values()):
+            wanted |= {(role, name): True for role in places}
+        elif not on and name in OWN_ENGINES:
+            wanted["fetch", name] = False
+    for name, given in changes.places.items():
+        if not given.keys() <= lineup.places(name).keys():
+            raise InvalidRequest(f"The file has no such list that {name} could be in.")
+        wanted |= {(role, name): member for role, member in given.items()}
+
+    for role in sorted({role for role, _ in wanted}):
+        before = lineup.listed(role)
+        names = list(_every_fetcher(changes, lineup) if before is None else before)
+        names += [name for (where, name) in wanted if where == role and name not in names]
+        after = [name for name in names if wanted.get((role, name), True)]
+        if tuple(after) != before:
+            yield Edit((role, "engines"), after)
+
+
+def _every_fetcher(changes: Changes, lineup: Lineup) -> Iterable[str]:
+    """What `fetch.engines` stands for while it is not set."""
+    new = (n for n, on in changes.switches.items() if on and "fetch" in lineup.abilities(n))
+    return dict.fromkeys((*lineup.roster.fetchers, *new))

@@ -1,0 +1,99 @@
+"""The settings that the console may change, and no others.
+
+None of them names an endpoint, a program, a path, a key's variable or an address that may be
+reached, so that a session cannot send a stored key anywhere new.
+"""
+
+from collections.abc import Iterator
+from functools import reduce
+from importlib.util import find_spec
+from typing import Literal, get_args, get_type_hints
+
+from msgspec import Struct, inspect
+from msgspec.structs import replace
+
+from plait.engines.service import Service
+from plait.protocol.config import LOCAL, Config
+
+Value = bool | int | float | str | None
+
+MODELS = {"search.decider": "decide", "search.rerank": "rerank"}
+"""The settings that name an engine, and the ability that it must have."""
+
+_CUSTOM = ("custom.max_engines", "custom.settle", "custom.grace", "custom.min_wait")
+_BUDGETS = ("timeout", "engine_timeout", "max_requests")
+_GENERAL = {
+    "search": ("preset", *_CUSTOM, *_BUDGETS, "decider", "decider_timeout", "rerank"),
+    "fetch": ("preset", *_CUSTOM, *_BUDGETS, "mode"),
+    "research": ("pages", "timeout", "max_requests"),
+    "cache": ("enabled",),
+}
+_EVERY_ENGINE = ("daily_cap", "rate_limit", "timeout")
+_OPTIONS = {
+    "keenable": ("mode",),
+    "kimi": ("mode",),
+    "siliconflow": ("decision_model",),
+    "tavily": ("depth",),
+    "zhipu": ("channel",),
+}
+
+
+class Field(Struct, frozen=True, kw_only=True):
+    """A setting as a form needs it. The limits are those of its type in `Config`."""
+
+    name: str
+    kind: Literal["switch", "choice", "integer", "number"]
+    value: Value
+    optional: bool = False
+    choices: tuple[str, ...] = ()
+    above: float | None = None
+    least: float | None = None
+    most: float | None = None
+
+
+def general_fields(config: Config, services: dict[str, Service]) -> Iterator[Field]:
+    for table, names in _GENERAL.items():
+        for name in names:
+            field = _field(config, f"{table}.{name}")
+            if ability := MODELS.get(field.name):
+                choices = ("none", *_able(ability, services), str(field.value))
+                field = replace(field, choices=tuple(dict.fromkeys(choices)))
+            yield field
+
+
+def engine_fields(service: Service) -> Iterator[Field]:
+    for name in _OPTIONS.get(service.kind, ()):
+        yield _field(service.provider.options, name)
+    for name in _EVERY_ENGINE:
+        yield _field(service.config, name)
+
+
+def has_endpoint(service: Service) -> bool:
+    """Without one it cannot be turned on, and only the file can give it one."""
+    return not service.provider.lacks() and any(map(service.base_url, service.abilities))
+
+
+def _able(ability: str, services: dict[str, Service]) -> Iterator[str]:
+    if ability == "rerank" and find_spec("torch") and find_spec("transformers"):
+        yield LOCAL
+    yield from (n for n, s in services.items() if ability in s.abilities and has_endpoint(s))
+
+
+def _field(root: Struct, name: str) -> Field:
+    *tables, last = name.split(".")
+    table = reduce(getattr, tables, root)
+    about = inspect.type_info(type(table))
+    assert isinstance(about, inspect.StructType)
+    shape = next(field.type for field in about.fields if field.name == last)
+    field = Field(name=name, kind="choice", value=getattr(table, last))
+    if isinstance(shape, inspect.UnionType):
+        shape, field = shape.types[0], replace(field, optional=True)
+    match shape:
+        case inspect.BoolType():
+            return replace(field, kind="switch")
+        case inspect.LiteralType():  # msgspec sorts them; their own order is the one to show.
+            return replace(field, choices=get_args(get_type_hints(type(table))[last]))
+        case inspect.IntType() | inspect.FloatType():
+            kind = "integer" if isinstance(shape, inspect.IntType) else "number"
+            return replace(field, kind=kind, above=shape.gt, least=shape.ge, most=shape.le)
+    return field

@@ -1,0 +1,42 @@
+"""Every service that a configuration could use, and whether it does."""
+
+from contextlib import suppress
+
+from plait.engines.catalog import known_kinds
+from plait.engines.roster import Roster
+from plait.engines.service import Service
+from plait.protocol.config import OWN_ENGINES, Config, EngineConfig
+from plait.protocol.errors import ConfigError
+
+
+class Lineup:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.roster = Roster(config)
+        self.services = dict(self.roster.configured)
+        taken = {*self.services, *(service.kind for service in self.services.values())}
+        for kind in known_kinds():
+            if kind not in taken:
+                with suppress(ConfigError):  # A broken plug-in; `plait engines` says why.
+                    self.services[kind] = Service(kind, EngineConfig(enabled=False))
+
+    def abilities(self, name: str) -> tuple[str, ...]:
+        return ("fetch",) if name in OWN_ENGINES else self.services[name].abilities
+
+    def listed(self, role: str) -> tuple[str, ...] | None:
+        """`search.engines` or `fetch.engines`."""
+        return {"search": self.config.search.engines, "fetch": self.config.fetch.engines}.get(role)
+
+    def places(self, name: str) -> dict[str, bool]:
+        """For each list that is set and could hold it, whether it does."""
+        lists = {role: self.listed(role) for role in self.abilities(name)}
+        return {role: name in names for role, names in lists.items() if names is not None}
+
+    def is_on(self, name: str) -> bool:
+        """Whether calls that name no engines may use it."""
+        takes_part = any(self.places(name).get(role, True) for role in self.abilities(name))
+        return takes_part and (name in OWN_ENGINES or name in self.roster.services)
+
+    def variables(self, name: str) -> tuple[str, ...]:
+        service = self.services[name]
+        return tuple(dict.fromkeys(v for a in service.abilities for v in service.variables(a)))

@@ -1,0 +1,91 @@
+"""The settings as the console shows them. A key is only ever said to be there or not."""
+
+from collections.abc import Container
+from typing import Literal
+
+from msgspec import Struct
+
+from plait.engines.keys import KeyStore, from_environment
+from plait.engines.service import PLACEHOLDER_KEY
+from plait.protocol.config import OWN_ENGINES
+from plait.protocol.errors import ConfigError
+from plait.protocol.results import EngineStatus
+from plait.server.console.editable import Field, engine_fields, general_fields, has_endpoint
+from plait.server.console.lineup import Lineup
+from plait.server.live import LiveClient
+
+
+class KeySlot(Struct, frozen=True):
+    variable: str
+    in_environment: bool
+    saved: bool
+
+
+class ServiceView(Struct, frozen=True, kw_only=True):
+    name: str
+    kind: str
+    on: bool
+    abilities: tuple[str, ...]
+    places: dict[str, bool] = {}
+    """Whether `search.engines` and `fetch.engines` hold it, where they are set."""
+    cost: str = "free"
+    credential: Literal["set", "keyless", "missing", "none"] = "none"
+    terms: str = ""
+    lacks: str | None = None
+    """A setting that it needs from the file before it can be turned on."""
+    keys: tuple[KeySlot, ...] = ()
+    fields: tuple[Field, ...] = ()
+
+
+class Overview(Struct, frozen=True):
+    path: str
+    problems: tuple[str, ...]
+    fields: tuple[Field, ...]
+    services: tuple[ServiceView, ...]
+
+
+async def overview(live: LiveClient, store: KeyStore) -> Overview:
+    lineup = Lineup(live.config)
+    problems = [live.problem] if live.problem else []
+    with live.lease() as client:
+        statuses = await client.engines()
+    try:
+        saved = set(store.stored())
+    except ConfigError as error:
+        saved = set()
+        problems.append(error.message)
+    services = [
+        *(_service(lineup, status, saved) for status in statuses if status.name in lineup.services),
+        *(_own(lineup, name) for name in OWN_ENGINES),
+    ]
+    services.sort(key=lambda service: (not service.on, service.lacks is not None))
+    fields = tuple(general_fields(lineup.config, lineup.services))
+    return Overview(str(live.path), tuple(problems), fields, tuple(services))
+
+
+def _service(lineup: Lineup, status: EngineStatus, saved: Container[str]) -> ServiceView:
+    name = status.name
+    service = lineup.services[name]
+    return ServiceView(
+        name=name,
+        kind=service.kind,
+        on=lineup.is_on(name),
+        abilities=service.abilities,
+        places=lineup.places(name),
+        cost=status.cost,
+        credential=status.credential,
+        terms=status.terms,
+        lacks=None if has_endpoint(service) else service.provider.lacks() or "base_url",
+        keys=tuple(
+            KeySlot(variable, bool(from_environment(variable)), variable in saved)
+            for variable in lineup.variables(name)
+            if not variable.startswith(PLACEHOLDER_KEY)
+        ),
+        fields=tuple(engine_fields(service)),
+    )
+
+
+def _own(lineup: Lineup, name: str) -> ServiceView:
+    return ServiceView(
+        name=name, kind=name, on=lineup.is_on(name), abilities=lineup.abilities(name)
+    )

@@ -1,0 +1,106 @@
+"""The console's routes, and who may use them without the daemon's token."""
+
+import re
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import trio
+from msgspec import Meta, Struct
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from plait.engines.keys import KeyStore
+from plait.protocol.requests import checked
+from plait.server.api import Operation
+from plait.server.console.assets import HEADERS, Assets
+from plait.server.console.changes import Changes
+from plait.server.console.health import Health
+from plait.server.console.overview import overview
+from plait.server.console.saving import save
+from plait.server.console.signin import SignIn, session_id
+from plait.server.console.state import open_state
+from plait.server.live import LiveClient
+from plait.server.replies import json_body, json_reply
+
+_API = "/console/api"
+_SIGNING_IN = re.compile(r"/console(/|/sign-in|/open/[\w.-]+)?")
+_APP_FILE = re.compile(r"/console/app-([0-9a-f]+)/[\w.-]+")
+# A session gets these of the daemon's own operations, and not its browser.
+_BORROWED = ("/v1/search", "/v1/fetch", "/v1/engines/check")
+
+
+class _Proof(Struct):
+    secret: Annotated[str, Meta(max_length=512)]
+
+
+class Console:
+    def __init__(self, live: LiveClient, sign_in: SignIn, health: Health) -> None:
+        self._live = live
+        self._sign_in = sign_in
+        self._health = health
+        self._keys = KeyStore()
+        self._open, self._app = Assets("open"), Assets("app")
+
+    async def admits(self, path: str, headers: Mapping[str, str]) -> bool:
+        if _SIGNING_IN.fullmatch(path):
+            return True
+        if file := _APP_FILE.fullmatch(path):
+            return await self._sign_in.is_open(file[1])
+        return path.startswith(f"{_API}/") and await self._sign_in.is_open(_session_of(headers))
+
+    def routes(self, operations: list[Operation]) -> list[Route]:
+        return [
+            Route("/console", self._open_file),
+            Route("/console/open/{name}", self._open_file),
+            Route("/console/sign-in", self._open_session, methods=["POST"]),
+            Route("/console/app-{session}/{name}", self._app_file),
+            Route(f"{_API}/sign-out", self._close_session, methods=["POST"]),
+            Route(f"{_API}/settings", self._settings, methods=["GET", "PATCH"]),
+            Route(f"{_API}/health", self._report),
+            *(
+                replace(operation, path=_API + operation.path.removeprefix("/v1")).route()
+                for operation in operations
+                if operation.path in _BORROWED
+            ),
+        ]
+
+    async def _open_file(self, request: Request) -> Response:
+        return self._open.reply(request.path_params.get("name", "index.html"))
+
+    async def _app_file(self, request: Request) -> Response:
+        return self._app.reply(request.path_params["name"])
+
+    async def _open_session(self, request: Request) -> Response:
+        proof = checked(_Proof, **await json_body(request))
+        return json_reply(await self._sign_in.open_session(proof.secret.strip()), headers=HEADERS)
+
+    async def _close_session(self, request: Request) -> Response:
+        await self._sign_in.close_session(_session_of(request.headers))
+        return json_reply({})
+
+    async def _settings(self, request: Request) -> Response:
+        if request.method == "PATCH":
+            changes = checked(Changes, **await json_body(request))
+            await trio.to_thread.run_sync(save, changes, self._live.path, self._live.config)
+        return json_reply(await overview(self._live, self._keys), headers=HEADERS)
+
+    async def _report(self, request: Request) -> Response:
+        return json_reply(await self._health.report(), headers=HEADERS)
+
+
+def _session_of(headers: Mapping[str, str]) -> str:
+    return session_id(headers.get("authorization", "").removeprefix("Bearer "))
+
+
+@asynccontextmanager
+async def open_console(live: LiveClient, token: str, state_dir: Path) -> AsyncIterator[Console]:
+    with open_state(state_dir) as store:
+        health = Health(live, store)
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(health.run)
+            yield Console(live, SignIn(store, token), health)
+            nursery.cancel_scope.cancel()

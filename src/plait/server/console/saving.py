@@ -1,0 +1,48 @@
+"""Save the console's changes: settings to the configuration file, and keys to the key store."""
+
+import codecs
+import tomllib
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from plait.engines.keys import KeyStore, checked_key
+from plait.engines.rewrite import rewrite
+from plait.engines.roster import Roster
+from plait.protocol.config import Config, NetworkConfig
+from plait.protocol.errors import ConfigError
+from plait.server.console.changes import Changes, key_changes, plan_edits
+from plait.server.console.lineup import Lineup
+from plait.server.console.toml_edits import apply_edits
+from plait.settings import MAX_CONFIG_BYTES, decode_text, parse_config
+
+
+def save(changes: Changes, path: Path, running: Config) -> None:
+    """Nothing is written unless all of it is valid. This blocks."""
+    lineup, store = Lineup(running), KeyStore()
+    keys = key_changes(changes, lineup)
+    for key in filter(None, keys.values()):
+        checked_key(key)
+    if keys:
+        store.stored()
+    if changes.settings or changes.switches or changes.places or changes.engines:
+        rewrite(path, lambda data: _edited(data or b"", changes, path, running))
+    if keys:
+        store.update(keys)
+
+
+def _edited(data: bytes, changes: Changes, path: Path, running: Config) -> bytes:
+    """The changes go onto the file as it is now, which may be newer than what the page showed."""
+    # `--allow-private` sets the network without a file.
+    if not data and replace(running, network=NetworkConfig()) != Config():
+        raise ConfigError(f"{path} is missing or empty. Restore it, or restart the daemon.")
+    header = f"version = {running.version}\n"
+    text = decode_text(data, str(path), MAX_CONFIG_BYTES, ConfigError) or header
+    try:
+        lineup = Lineup(parse_config(tomllib.loads(text)))
+    except (tomllib.TOMLDecodeError, RecursionError, ConfigError) as error:
+        raise ConfigError(f"Repair {path} first. {error}") from None
+    # The daemon takes an empty file for one that is being saved.
+    text = apply_edits(text, plan_edits(changes, lineup)) or header
+    Roster(parse_config(tomllib.loads(text)))
+    return text.encode("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8")

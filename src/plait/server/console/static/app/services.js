@@ -1,0 +1,65 @@
+// The list of services, with its search and filters.
+
+import { fill, h } from "../open/dom.js";
+import { serviceRow } from "./service.js";
+import { t } from "./text.js";
+import { segments, select } from "./widgets.js";
+
+const STATES = {
+  all: () => true,
+  on: (service) => service.on,
+  off: (service) => !service.on,
+  missing: (service) => service.credential === "missing",
+};
+
+const filter = { words: "", state: "all", ability: "", cost: "" };
+
+function matches(service) {
+  const text = [service.name, service.kind, t(`alias.${service.kind}`), ...service.keys.map((key) => key.variable)];
+  return (
+    text.join(" ").toLowerCase().includes(filter.words.trim().toLowerCase()) &&
+    STATES[filter.state](service) &&
+    (!filter.ability || service.abilities.includes(filter.ability)) &&
+    (!filter.cost || service.cost === filter.cost)
+  );
+}
+
+export function servicesPanel(draft, services) {
+  const rows = services.map((service) => serviceRow(draft, service));
+  const count = h("p.muted", { role: "status" });
+  const nothing = h("p.empty", null, t("noService"));
+
+  function apply() {
+    rows.forEach((row, index) => (row.hidden = !matches(services[index])));
+    const shown = rows.filter((row) => !row.hidden).length;
+    nothing.hidden = shown > 0;
+    fill(count, t("serviceCount", { shown, on: services.filter(STATES.on).length, all: services.length }));
+  }
+  const set = (name) => (value) => {
+    filter[name] = value;
+    apply();
+  };
+  const menu = (name, values) => {
+    const options = [["", t(`any.${name}`)], ...values.map((value) => [value, t(`${name}.${value}`)])];
+    return select({ id: name, "aria-label": t(name) }, options, filter[name], set(name));
+  };
+
+  const filters = h(
+    ".filters",
+    { role: "search" },
+    h("input", {
+      id: "find",
+      type: "search",
+      value: filter.words,
+      placeholder: t("findService"),
+      "aria-label": t("findService"),
+      oninput: (event) => set("words")(event.target.value),
+    }),
+    menu("ability", ["search", "fetch", "rerank", "decide"]),
+    menu("cost", ["free", "quota", "paid"]),
+    segments("state", t("state"), Object.keys(STATES).map((s) => [s, t(`state.${s}`)]), filter.state, set("state")),
+  );
+  apply();
+  const head = h("header", null, h("h2", null, t("services")), count);
+  return h("section.card.panel.services", null, head, filters, h("ul", null, rows), nothing);
+}

@@ -1,0 +1,65 @@
+// The page for someone with no session.
+
+import { fill, h } from "./dom.js";
+import { language, preferenceButtons } from "./preferences.js";
+import { signIn } from "./session.js";
+
+const TEXT = {
+  en: {
+    title: "Sign in to plait",
+    about: "Open the link that plait serve printed, or paste the daemon's token.",
+    label: "Token",
+    submit: "Sign in",
+    link: "That link has been used, or has expired.",
+    ended: "Your session has ended.",
+    token: "That is not the daemon's token.",
+    unreachable: "The daemon did not answer.",
+  },
+  zh: {
+    title: "登录 plait",
+    about: "打开 plait serve 输出的链接，或粘贴守护进程的令牌。",
+    label: "令牌",
+    submit: "登录",
+    link: "该链接已被使用或已过期。",
+    ended: "会话已结束。",
+    token: "这不是守护进程的令牌。",
+    unreachable: "守护进程没有响应。",
+  },
+};
+
+/** `reason` names the line of TEXT that says why, if there is one. */
+export function showSignIn(signedIn, reason) {
+  const text = TEXT[language()];
+  const field = h("input", { id: "token", type: "password", autocomplete: "off", required: true });
+  const problem = h("p.problem", { role: "alert" }, text[reason]);
+  const submit = async (event) => {
+    event.preventDefault();
+    try {
+      await signIn(field.value);
+    } catch (refusal) {
+      fill(problem, refusal.status ? text.token : text.unreachable);
+      return field.select();
+    }
+    signedIn();
+  };
+  fill(
+    document.body,
+    h(
+      "main.sign-in",
+      null,
+      h(
+        "form.card",
+        { onsubmit: submit },
+        h("img", { src: "/console/open/mark.svg", alt: "", width: 44, height: 44 }),
+        h("h1", null, text.title),
+        h("p.muted", null, text.about),
+        h("label", { for: "token" }, text.label),
+        field,
+        problem,
+        h("button.primary", null, text.submit),
+      ),
+      h("div", null, preferenceButtons(() => showSignIn(signedIn, reason))),
+    ),
+  );
+  field.focus();
+}
