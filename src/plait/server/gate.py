@@ -106,7 +106,7 @@ class Gate:
         if body is None:
             return
         unread: list[Message] = [{"type": "http.request", "body": body}]
-        left = trio.Event()
+        left, answered = trio.Event(), trio.Event()
 
         async def replay() -> Message:
             if unread:
@@ -114,15 +114,22 @@ class Gate:
             await left.wait()
             return {"type": "http.disconnect"}
 
+        async def send_noted(message: Message) -> None:
+            if message["type"] == "http.response.body" and not message.get("more_body"):
+                answered.set()
+            await send(message)
+
         async def watch() -> None:
             await receive()  # The body has been read, so only the disconnection can come.
             left.set()
-            if not scope.get(HANDLES_DISCONNECTS):
+            # The end of a reply counts as one too. To cancel then would stop the server halfway
+            # through closing the connection, and a drain would wait for it.
+            if not answered.is_set() and not scope.get(HANDLES_DISCONNECTS):
                 nursery.cancel_scope.cancel()
 
         async with trio.open_nursery() as nursery:
             nursery.start_soon(watch)
-            await self._app(scope, replay, send)
+            await self._app(scope, replay, send_noted)
             nursery.cancel_scope.cancel()
 
     def _record(self, scope: Scope, status: int, code: str | None, seconds: float) -> None:
