@@ -50,19 +50,29 @@ async def exchange(
     Raises `TooLarge` or an `httpx.RequestError`. Cancellation frees the connection.
     """
     response = await transport.handle_async_request(request)
-    stream = response.stream
-    assert isinstance(stream, httpx.AsyncByteStream)
+    assert isinstance(response.stream, httpx.AsyncByteStream)
+    head = Reply(response.status_code, response.headers, b"")
+    return await read_body(head, response.stream, max_bytes, enough)
+
+
+async def read_body(
+    reply: Reply,
+    stream: httpx.AsyncByteStream,
+    max_bytes: int,
+    enough: Callable[[bytes], bool] | None = None,
+) -> Reply:
+    """The second half of `exchange`. It closes the stream."""
     chunks = aiter(stream)
     try:
-        reply = Reply(response.status_code, response.headers, b"")
-        declared = response.headers.get("content-length", "")
+        declared = reply.headers.get("content-length", "")
         length = int(declared) if declared.isdecimal() and len(declared) < 20 else None
         # A redirect's body is of no use. A short one is read only to keep the connection.
-        if reply.location is not None and (length is None or length > 4096):
+        redirects = reply.location is not None
+        if redirects and (length is None or length > 4096):
             return reply
         if length is not None and length > max_bytes and reply.status != 304:
             raise TooLarge
-        layers = [] if reply.location is not None else _layers(response.headers, max_bytes)
+        layers = [] if redirects else _layers(reply.headers, max_bytes)
         parts: list[bytes] = []
         received = 0
         async for part in chunks:

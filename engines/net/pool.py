@@ -27,6 +27,7 @@ class Pool:
         self._lanes: dict[Hashable, _Lane] = {}
         self._idle: OrderedDict[Connection, tuple[Hashable, float]] = OrderedDict()
         self._has_idle = trio.Event()
+        self._active = self._peak = 0
 
     async def acquire(self, key: Hashable) -> Connection | None:
         """Take a slot, with the most recently used connection if one is idle.
@@ -36,11 +37,16 @@ class Pool:
         lane = self._lanes.get(key) or self._lanes.setdefault(key, _Lane(self._per_origin))
         lane.users += 1
         try:
-            await lane.slots.acquire()
+            if lane.slots.value:  # No checkpoint: sending the request has one.
+                lane.slots.acquire_nowait()
+            else:
+                await lane.slots.acquire()
         except BaseException:
             lane.users -= 1
             self._prune(key)
             raise
+        self._active += 1
+        self._peak = max(self._peak, self._active)
         while lane.idle:
             connection, _ = lane.idle.popitem()
             del self._idle[connection]
@@ -53,11 +59,13 @@ class Pool:
         lane = self._lanes[key]
         lane.users -= 1
         lane.slots.release()
+        self._active -= 1
         if connection and connection.recycle():
             lane.idle[connection] = None
             self._idle[connection] = (key, trio.current_time() + IDLE_SECONDS)
             self._has_idle.set()
-            if len(self._idle) > MAX_IDLE:
+            # Under a heavier load, the connections that it needs come back together.
+            if len(self._idle) > max(MAX_IDLE, self._peak - self._active):
                 self._evict_oldest()
             return
         if connection:
@@ -80,9 +88,8 @@ class Pool:
             self._evict_oldest()
 
     def statistics(self) -> PoolStatistics:
-        active = sum(self._per_origin - lane.slots.value for lane in self._lanes.values())
-        waiting = sum(lane.users for lane in self._lanes.values()) - active
-        return PoolStatistics(active=active, waiting=waiting, idle=len(self._idle))
+        waiting = sum(lane.users for lane in self._lanes.values()) - self._active
+        return PoolStatistics(active=self._active, waiting=waiting, idle=len(self._idle))
 
     def _evict_oldest(self) -> None:
         connection, (key, _) = self._idle.popitem(last=False)

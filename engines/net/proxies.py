@@ -6,7 +6,8 @@ from urllib.request import getproxies_environment, proxy_bypass_environment  # t
 import httpx
 from msgspec import Struct
 
-from plait.engines.net.connection import Connection, Headers
+from plait.engines.net.connection import Connection
+from plait.engines.net.http1 import Headers
 from plait.protocol.addresses import Network, parse_address
 from plait.protocol.urls import basic_auth
 
@@ -56,7 +57,7 @@ class Proxy:
             return
         authority = origin.authority.encode()
         await connection.send("CONNECT", authority, [(b"Host", authority), *self.headers])
-        status = (await connection.receive_head()).status_code
+        status, _ = await connection.receive_head()
         if not 200 <= status < 300:
             raise httpx.ProxyError(f"the proxy answered HTTP {status}")
         connection.become_tunnel()

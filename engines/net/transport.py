@@ -1,15 +1,16 @@
 """plait's httpx transport: pooled, guarded, aware of proxies, and safe to cancel at any step."""
 
 import ssl
-from collections.abc import Callable
+from collections.abc import Hashable
 from typing import Self
 
-import h11
 import httpx
 import trio
+from msgspec import Struct
 
 from plait.engines.net.connection import Connection
 from plait.engines.net.dial import Resolver, dial, lookup, system_resolver
+from plait.engines.net.http1 import Headers
 from plait.engines.net.pool import Pool
 from plait.engines.net.proxies import Endpoint, EnvironmentProxies, Proxy
 from plait.protocol.addresses import Guard
@@ -18,13 +19,23 @@ GUARD = "plait.guard"
 """The request extension that holds a `Guard`. The operator's own endpoints have none."""
 PROGRESS = "plait.progress"
 
-_BROKEN = (trio.BrokenResourceError, h11.RemoteProtocolError, OSError)
+_BROKEN = (trio.BrokenResourceError, OSError)
 
 
 class Progress:
     """Tells the owner of a request whether it has left. Other transports leave it at True."""
 
     sent = True
+
+
+class Outgoing(Struct, frozen=True):
+    """A request as it goes on the wire."""
+
+    method: str
+    origin: Endpoint
+    target: bytes
+    headers: Headers
+    body: bytes
 
 
 class Transport(httpx.AsyncBaseTransport):
@@ -36,46 +47,50 @@ class Transport(httpx.AsyncBaseTransport):
         self._tls_lock = trio.Lock()
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        origin = Endpoint.of(request.url)
-        guard: Guard | None = request.extensions.get(GUARD)
-        progress: Progress = request.extensions.get(PROGRESS) or Progress()
+        url, extensions = request.url, request.extensions
+        outgoing = Outgoing(
+            request.method, Endpoint.of(url), url.raw_path, request.headers.raw, request.content
+        )
+        progress = extensions.get(PROGRESS) or Progress()
+        status, headers, body = await self.send(outgoing, extensions.get(GUARD), progress)
+        return httpx.Response(status, headers=headers, stream=body)
+
+    async def send(
+        self, request: Outgoing, guard: Guard | None, progress: Progress
+    ) -> tuple[int, Headers, httpx.AsyncByteStream]:
+        """The status, the headers, and a body that must be closed."""
+        origin, target, headers = request.origin, request.target, request.headers
         progress.sent = False
         proxy = self._proxies.choose(origin)
         if proxy and guard:
             guard.check_unpinned(origin.host, await lookup(self._resolver, origin.host))
-        target, headers = request.url.raw_path, request.headers.raw
         if proxy and not proxy.socks and origin.scheme == "http":
-            target = b"http://" + request.url.netloc + target
+            target = b"http://" + origin.authority.removesuffix(":80").encode() + target
             headers = [*headers, *proxy.headers]
-
-        async def exchange(connection: Connection) -> h11.Response:
-            await connection.send(request.method, target, headers, request.content)
-            progress.sent = True
-            return await connection.receive_head()
 
         # The guard is part of the key, so that a page never rides a connection that was made,
         # unchecked, to one of the operator's endpoints.
         key = (origin, guard)
         connection = await self.pool.acquire(key)
         try:
-            head = None
-            if connection:
+            while True:
+                reused = connection is not None
+                connection = connection or await self._connect(origin, proxy, guard)
                 try:
-                    head = await exchange(connection)
-                except _BROKEN:
-                    if connection.heard:
+                    await connection.send(request.method, target, headers, request.body)
+                    progress.sent = True
+                    status, fields = await connection.receive_head()
+                    return status, fields, _Body(connection, self.pool, key)
+                except (*_BROKEN, httpx.RemoteProtocolError):
+                    if connection.heard or not reused:
                         raise
                     connection.close()  # It went stale on the way: try a new one, once.
-            if connection is None or head is None:
-                connection = await self._connect(origin, proxy, guard)
-                head = await exchange(connection)
+                    connection = None
         except BaseException as error:
             self.pool.release(key, connection)
-            if isinstance(error, (*_BROKEN, h11.LocalProtocolError)):
+            if isinstance(error, _BROKEN):
                 raise _translate(error) from None
             raise
-        body = _Body(connection, lambda: self.pool.release(key, connection))
-        return httpx.Response(head.status_code, headers=head.headers.raw_items(), stream=body)
 
     async def _connect(
         self, origin: Endpoint, proxy: Proxy | None, guard: Guard | None
@@ -110,9 +125,10 @@ class Transport(httpx.AsyncBaseTransport):
 class _Body(httpx.AsyncByteStream):
     """Holds the pool slot until it is closed."""
 
-    def __init__(self, connection: Connection, release: Callable[[], None]) -> None:
+    def __init__(self, connection: Connection, pool: Pool, key: Hashable) -> None:
         self._connection = connection
-        self._release: Callable[[], None] | None = release
+        self._pool: Pool | None = pool
+        self._key = key
 
     def __aiter__(self) -> Self:
         return self
@@ -127,13 +143,13 @@ class _Body(httpx.AsyncByteStream):
         return data
 
     async def aclose(self) -> None:
-        if release := self._release:
-            self._release = None
-            release()
+        if pool := self._pool:
+            self._pool = None
+            pool.release(self._key, self._connection)
 
 
 def _translate(error: Exception) -> httpx.TransportError:
-    """Say what went wrong in our own words: h11's messages quote header values."""
+    """Say what went wrong in our own words."""
     cause = error.__cause__ or error
     if isinstance(cause, ssl.SSLCertVerificationError):
         return httpx.ConnectError(f"the TLS certificate is not valid: {cause.verify_message}")
@@ -141,8 +157,4 @@ def _translate(error: Exception) -> httpx.TransportError:
         return httpx.ConnectError(f"TLS failed: {cause.reason}")
     if isinstance(error, FileNotFoundError):
         return httpx.ConnectError("SSL_CERT_FILE names a file that does not exist")
-    if isinstance(error, h11.LocalProtocolError):
-        return httpx.LocalProtocolError("a request header has characters that HTTP does not allow")
-    if isinstance(error, h11.RemoteProtocolError):
-        return httpx.RemoteProtocolError("the reply was cut short or is not HTTP")
     return httpx.ReadError("the connection was lost")
