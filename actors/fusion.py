@@ -8,16 +8,17 @@ import trio
 from plait.actors.actor import Actor
 from plait.actors.fanout import ask_engine
 from plait.actors.mailbox import Envelope, Mailbox
-from plait.actors.offload import Offload
+from plait.actors.offload import Long, Offload
 from plait.organize import official, ranking
 from plait.protocol.budget import Budget
 from plait.protocol.config import Config
-from plait.protocol.fusion import Cut, Portion, Rank, Ranked
+from plait.protocol.fusion import Cut, Portion, Rank, Ranked, Read
 from plait.protocol.jobs import RerankJob
 from plait.protocol.results import Hit, Outcome
 
 RERANK_POOL = 20
 _RERANK_CHARS = 2_000
+_LONG_PAGE_BYTES = 2_000_000
 
 
 class Fusion(Actor):
@@ -32,6 +33,8 @@ class Fusion(Actor):
                 return await self._rank(message, envelope.budget)
             case Cut(document, offset=0, focus=None) if len(document.markdown) <= message.max_chars:
                 return Portion(document.markdown, None)
+            case Read() if len(message.received.body) > _LONG_PAGE_BYTES:
+                return await self._offload(Long(_work, message, self._config))
         return await self._offload(partial(_work, message, self._config))
 
     async def _rank(self, message: Rank, budget: Budget) -> Ranked:
