@@ -7,7 +7,8 @@ from plait.actors import ledger
 from plait.actors.actor import Actor
 from plait.actors.events import Emit
 from plait.actors.mailbox import Envelope, Mailbox
-from plait.actors.store import Store
+from plait.actors.store import Store, Table
+from plait.protocol.events import BreakerChanged
 from plait.protocol.health import Admit, Inspect, Report
 
 
@@ -19,16 +20,38 @@ class Breaker(Actor):
         self._emit = emit
 
     async def receive(self, mailbox: Mailbox, envelope: Envelope[Any]) -> None:
-        await self.answer(mailbox, envelope)  # In order: a report precedes the next admission.
+        """All that wait share one transaction, in order: a report precedes the next admission."""
+        batch = [envelope, *mailbox.take_waiting()]
+
+        def decide_all(table: Table) -> list[object]:
+            return [None if each.ended else _decide(each.message, table) for each in batch]
+
+        try:
+            replies = await self._store.transact(decide_all)
+        except Exception:  # noqa: BLE001 - one at a time, a bug fails its own message alone
+            for each in batch:
+                await self.answer(mailbox, each)
+            return
+        for each, reply in zip(batch, replies, strict=True):
+            each.reply(self._announced(reply))
+            mailbox.finish(each)
 
     async def handle(self, envelope: Envelope[Any]) -> object:
-        match envelope.message:
-            case Admit() as admit:
-                return await self._store.transact(partial(ledger.admit, admit))
-            case Report() as report:
-                if change := await self._store.transact(partial(ledger.record, report)):
-                    self._emit(change)
-                return None
-            case Inspect() as inspect:
-                return await self._store.transact(partial(ledger.inspect, inspect))
-        raise TypeError(envelope.message)
+        return self._announced(await self._store.transact(partial(_decide, envelope.message)))
+
+    def _announced(self, reply: object) -> object:
+        if isinstance(reply, BreakerChanged):
+            self._emit(reply)
+            return None
+        return reply
+
+
+def _decide(message: object, table: Table) -> object:
+    match message:
+        case Admit():
+            return ledger.admit(message, table)
+        case Report():
+            return ledger.record(message, table)
+        case Inspect():
+            return ledger.inspect(message, table)
+    raise TypeError(message)

@@ -45,6 +45,7 @@ class Engine(JobActor):
                 return await self._try_credentials(envelope, job, deadline)
         finally:
             self._draining.discard(envelope)
+            envelope.may_drain = None  # It refers to the envelope, and a cycle waits for the GC.
 
     async def _try_credentials(
         self, envelope: Envelope[Any], job: Job[Any], deadline: float
@@ -119,7 +120,10 @@ class Engine(JobActor):
         """A report stands even if this task is cancelled, and never costs a caller its answer."""
         if report.status != "cancelled" or report.ticket.probe:
             with suppress(PlaitError):
-                await self._breaker.post(replace(report, engine=self._name)).wait()
+                posted = self._breaker.post(replace(report, engine=self._name))
+                # Only news has to be saved before the caller may exit.
+                if report.status != "ok" or report.ticket.probe:
+                    await posted.wait()
 
     def _start_draining(self, envelope: Envelope[Any], progress: Progress) -> bool:
         """Closing a straggler's connection would cost the next call a new one.

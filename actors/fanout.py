@@ -75,12 +75,16 @@ class FanOut(Generic[T]):
         self._on_success = on_success
         self._errands = len(errands)
         self._dispatched = self.width
-        with self._scope:
-            async with trio.open_nursery() as nursery:
-                for _ in range(self.width):
-                    nursery.start_soon(self._fill_place, self._next(), leg)
-                for errand in errands:
-                    nursery.start_soon(self._run_errand, errand)
+        try:
+            with self._scope:
+                async with trio.open_nursery() as nursery:
+                    for _ in range(self.width):
+                        nursery.start_soon(self._fill_place, self._next(), leg)
+                    for errand in errands:
+                        nursery.start_soon(self._run_errand, errand)
+        finally:
+            # They lead back to our owner, and a cycle would keep every hit until the GC came.
+            del self._enough, self._on_success
         self.settled_early = self._settling and bool(self._awaited or self._errands)
         self._system.emit(Settled(self._budget.trace, tuple(self._awaited)))
         for name, started in self._awaited.items():
@@ -152,7 +156,8 @@ class FanOut(Generic[T]):
         close = self.window.review(
             trio.current_time(), self._dispatched, self._answered, holding, self._enough()
         )
-        self._scope.deadline = min(close, self._budget.deadline)
+        if (deadline := min(close, self._budget.deadline)) != self._scope.deadline:
+            self._scope.deadline = deadline
 
     def _note(self, outcome: Outcome, awaited: bool = True) -> None:
         pace, now = self._paces[outcome.engine], trio.current_time()

@@ -24,7 +24,7 @@ class Envelope(Generic[R]):
         self.budget = budget
         self.scope = trio.CancelScope()
         """The message is handled inside this."""
-        self.may_drain: Callable[[], bool] = lambda: False
+        self.may_drain: Callable[[], bool] | None = None
         """Set by a handler whose work is worth finishing after its asker has moved on."""
         self.on_progress: Callable[[R], None] | None = None
         """Set by an asker who wants provisional replies too."""
@@ -36,7 +36,8 @@ class Envelope(Generic[R]):
 
     def _end(self) -> None:
         self.ended = True
-        self.stirred.unpark_all()
+        if self.stirred:
+            self.stirred.unpark_all()
 
     def reply(self, value: R) -> None:
         if not self.ended:
@@ -59,7 +60,7 @@ class Envelope(Generic[R]):
         """The asker no longer waits. The work stops unless its handler lets it drain."""
         if self._value is not None:
             on_late_reply(self._value)
-        elif not self.ended and self.may_drain():
+        elif not self.ended and self.may_drain and self.may_drain():
             self._on_late_reply = on_late_reply
         else:
             self.cancel()
@@ -129,7 +130,8 @@ class Mailbox:
         envelope = Envelope(message, budget or Budget(0, inf, TRACE.get()))
         self._accepted += 1
         self._queue.append(envelope)
-        self._arrival.unpark()
+        if self._arrival:
+            self._arrival.unpark()
         return envelope
 
     async def ask(self, message: Ask[R], budget: Budget | None = None) -> R:
@@ -165,6 +167,13 @@ class Mailbox:
                     self._taken[envelope] = None
                     return envelope
             await self._arrival.park()
+
+    def take_waiting(self) -> list[Envelope[Any]]:
+        """Like `take`, for all that are there now."""
+        waiting = [envelope for envelope in self._queue if not envelope.ended]
+        self._queue.clear()
+        self._taken.update(dict.fromkeys(waiting))
+        return waiting
 
     def finish(self, envelope: Envelope[Any]) -> None:
         self._taken.pop(envelope, None)

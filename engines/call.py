@@ -3,6 +3,7 @@
 import json as stdlib_json
 from base64 import b64encode
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -109,15 +110,17 @@ class Call:
         """Remove our key from what a provider sent back."""
         if self.key and len(self.key) >= _SHORTEST_MASKED_KEY:
             for spelling in _spellings(self.key):
-                body = body.replace(spelling.encode(), b"REDACTED")
+                body = body.replace(spelling, b"REDACTED")
         return body
 
 
-def _spellings(key: str) -> set[str]:
+@lru_cache(64)
+def _spellings(key: str) -> frozenset[bytes]:
     """As it is, and as it would stand in a URL, in JSON or in Basic authorization."""
     in_json = stdlib_json.dumps(key)[1:-1]
     basic = b64encode(key.encode()).decode()
-    return {key, quote(key, safe=""), in_json, in_json.replace("/", r"\/"), basic}
+    texts = (key, quote(key, safe=""), in_json, in_json.replace("/", r"\/"), basic)
+    return frozenset(text.encode() for text in texts)
 
 
 def _required(data: Any) -> Any:

@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from math import isfinite
 from typing import Any
 
+import msgspec
+
 from plait.engines.failure import malformed
 from plait.engines.net.exchange import Reply
 from plait.protocol.jobs import Found
@@ -22,7 +24,11 @@ _TAG = re.compile(r"</?(?:b|em|i|mark|span|strong)(?:\s[^<>]*)?>", re.IGNORECASE
 def parse_json(reply: Reply) -> Any:
     """None if the body is not JSON."""
     try:
-        # Unlike msgspec, this takes half a surrogate pair, which cut-off snippets end in.
+        return msgspec.json.decode(reply.body)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        # Slower, but it takes half a surrogate pair, which cut-off snippets end in.
         return json.loads(reply.text)
     except (ValueError, RecursionError):
         return None
@@ -42,7 +48,8 @@ def dig(data: Any, path: str) -> Any:
 def text(data: Any, *paths: str) -> str:
     """The first of the paths that holds text or a whole number, else ""."""
     for path in paths:
-        value = dig(data, path)
+        flat = type(data) is dict and path and "." not in path
+        value = data.get(path) if flat else dig(data, path)
         if isinstance(value, str) and value and not value.isspace():
             return value
         if type(value) is int:

@@ -19,7 +19,10 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def one_line(text: str, limit: int) -> str:
-    text = " ".join(text[:limit].split())
+    text = text[:limit]
+    if text.isprintable() and "  " not in text:  # Of all white space, only the space is printable.
+        return text.strip()
+    text = " ".join(text.split())
     return text if text.isprintable() else _UNPRINTABLE.sub("", text)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from base64 import urlsafe_b64decode
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qs
 
@@ -20,7 +21,12 @@ _WELL_FORMED = re.compile(r"https?://[^\s\\\x00-\x1f\x7f-\x9f]+", re.IGNORECASE)
 _GOOGLE = re.compile(r"(www\.)?google\.(com|[a-z]{2}|com?\.[a-z]{2})")
 _BING = re.compile(r"(\w+\.)?bing\.com")
 _DUCKDUCKGO = re.compile(r"(\w+\.)?duckduckgo\.com")
+_TYPESCRIPT = "www.typescriptlang.org"
 _MAX_WRAPPINGS = 3
+# Most links are their own key: no query or fragment, no dot segment, and nothing to escape.
+_PLAIN = re.compile(
+    r"(https?://[a-z0-9.:-]{1,260})(?:/(?!\.|%2[eE])[\w.~%,:+()-]{0,300}+){1,40}", re.ASCII
+)
 
 
 class Link(NamedTuple):
@@ -32,6 +38,20 @@ class Link(NamedTuple):
 
 def parse_link(given: str, _wrappings: int = 0) -> Link | None:
     """None for anything but an http or https URL without a password."""
+    if (plain := _PLAIN.fullmatch(given)) and (host := _plain_host(plain[1])):
+        return Link(given, given, host)
+    return _parse_any(given, _wrappings)
+
+
+@lru_cache(4_096)
+def _plain_host(origin: str) -> str | None:
+    """The host, if the origin is in its normal form and has no rules of its own."""
+    link = _parse_any(f"{origin}/", 0)
+    plain = link and link.key == f"{origin}/" and link.host != _TYPESCRIPT
+    return link.host if link and plain else None
+
+
+def _parse_any(given: str, wrappings: int) -> Link | None:
     given = given.strip()
     if given.startswith("//"):
         given = f"https:{given}"
@@ -44,15 +64,15 @@ def parse_link(given: str, _wrappings: int = 0) -> Link | None:
     scheme, userinfo, authority, host, path, query, fragment = parts.groups()
     if userinfo:
         return None
-    if query and _wrappings < _MAX_WRAPPINGS:
+    if query and wrappings < _MAX_WRAPPINGS:
         inner = _destination(host, path, query)
-        if inner and (link := parse_link(inner, _wrappings + 1)):
+        if inner and (link := parse_link(inner, wrappings + 1)):
             return link
 
     query = _without(_TRACKING, query)
     if host == "developer.mozilla.org":
         scheme, query = "https", _without(_MDN_NOISE, query)
-    elif host == "www.typescriptlang.org" and path.startswith("/docs/handbook/"):
+    elif host == _TYPESCRIPT and path.startswith("/docs/handbook/"):
         path = path.removesuffix(".html")
     # `#/x` and `#!x` choose a page of a single-page application; other fragments do not.
     route = fragment if fragment.startswith(("#/", "#!")) and len(fragment) > 2 else ""
