@@ -1,0 +1,50 @@
+"""Successes a second at twice and ten times capacity, against the peak of a closed loop."""
+
+from itertools import count
+from statistics import median
+
+import plait
+from benchmarks.speed import rig
+from plait.load import Load, Traffic
+from plait.load.driver import drive
+from plait.load.targets import Embedded, open_daemon
+
+ROUNDS = 3
+firsts = count(0, 10**7)
+
+
+async def measure(target):
+    async def run(**shape):
+        load = Load(duration=6, warmup=2, timeout=30, **shape)
+        return await drive(target, load, Traffic(first=next(firsts)))
+
+    ratios = {2: [], 10: []}
+    for _ in range(ROUNDS):
+        peak = max([(await run(concurrency=callers)).throughput for callers in (32, 128)])
+        print(f"{target.name}: peak {peak:.0f} a second")
+        for factor, found in ratios.items():
+            report = await run(rate=factor * peak)
+            found.append(report.throughput / peak)
+            shed = report.latency_of.get("shed")
+            print(
+                f"  at {factor}x: {report.throughput:.0f} a second, {report.failed} failed, "
+                f"p99 {report.latency and report.latency.p99} ms, {report.shed} shed "
+                f"with p50 {shed and shed.p50} ms and p99 {shed and shed.p99} ms"
+            )
+    return [
+        rig.verdict(f"{target.name}, {factor}x / peak", median(found), at_least=0.8)
+        for factor, found in ratios.items()
+    ]
+
+
+async def benchmark():
+    async with rig.upstreams() as running:
+        async with plait.open_client(running.config) as client:
+            verdicts = await measure(Embedded(client, simulated=True))
+        with rig.daemon(running.config) as (url, token, _):
+            async with open_daemon(url, token) as daemon:
+                return verdicts + await measure(daemon)
+
+
+if __name__ == "__main__":
+    rig.main(benchmark)
