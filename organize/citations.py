@@ -24,7 +24,7 @@ def quote(message: Quote) -> Quotes:
         )
         if len(quotes.markdown) <= message.max_chars:
             return quotes
-        room -= len(quotes.markdown) - message.max_chars  # Escapes made the headings longer.
+        room -= len(quotes.markdown) - message.max_chars  # Fences took more than was allowed for.
 
 
 def _lay_out(pages: list[Version], passages: list[Passage]) -> Quotes:
@@ -39,13 +39,19 @@ def _lay_out(pages: list[Version], passages: list[Passage]) -> Quotes:
         for passage in sorted((p for p in passages if p.document == index), key=lambda p: p.offset):
             heading = " › ".join(passage.headings)
             if heading and heading != above:
-                parts.append(f"### {_escape(heading)}")
+                parts.append(f"### {heading}")
             elif above is not None:
                 parts.append("[…]")
-            parts.append(passage.markdown)
+            is_markdown = page.document.format == "markdown"
+            parts.append(passage.markdown if is_markdown else _fenced(passage.markdown))
             excerpts.append(Excerpt(number, heading, passage.text))
             above = heading
     return Quotes("\n\n".join(parts), tuple(excerpts), tuple(sources))
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}\n{text}\n{fence}"
 
 
 def _citation(number: int, page: Version) -> str:
