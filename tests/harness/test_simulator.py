@@ -151,9 +151,9 @@ async def test_engines_agree_in_part_and_their_hits_can_be_fetched(simulate):
     assert (page.verdict, MARK in page.title) == ("content", True)
 
 
-async def test_a_shell_page_is_escalated(simulate, autojump_clock):
+async def test_a_shell_page_is_escalated_and_no_browser_starts(simulate, autojump_clock):
     async with open_simulated_client(simulate("pages.shell = 1\nengines.exa = {}")) as client:
-        assert (await client.fetch(PAGE)).sources == ("exa",)
+        assert statuses(await client.fetch(PAGE)) == {"local": "failed", "exa": "ok"}
 
 
 def test_pages_have_their_stated_sizes(simulate):

@@ -16,8 +16,6 @@ from plait.sim.rewire import rewire
 from plait.sim.simulator import PAGES, Simulator, key_in
 
 PAGES_ORIGIN = "https://site{site}.simulated.example"
-# Remote readers are told only of pages at public addresses. Nothing dials this one.
-_PUBLIC_ADDRESS = "93.184.216.34"
 
 
 @asynccontextmanager
@@ -37,7 +35,7 @@ async def open_simulated_client(simulator: Simulator) -> AsyncIterator[Client]:
 
 
 async def _resolve(host: str) -> Sequence[str]:
-    return [_PUBLIC_ADDRESS]
+    raise OSError("Simulated hosts have no address, so nothing can dial them.")
 
 
 class _Transport(httpx.AsyncBaseTransport):

@@ -35,14 +35,16 @@ def rewire(simulator: Simulator, origins: Mapping[str, str]) -> Config:
             options=service.config.options if name in origins else {},
         )
     config = Config(engines=engines, **{name: getattr(simulator.config, name) for name in _KEPT})
-    readers = config.fetch.engines and tuple(n for n in config.fetch.engines if n != BROWSER)
+    # The browser has a network of its own, and may be a paid remote one.
+    readers = tuple(n for n in simulator.fetchers if n != BROWSER and n in origins)
     return replace(config, fetch=replace(config.fetch, engines=readers))
 
 
-def _placeholders(variables: str | tuple[str, ...] | None) -> tuple[str, ...]:
+def _placeholders(variables: str | tuple[str, ...] | None) -> str | tuple[str, ...]:
     """As many keys as the user has named, since limits count per key."""
     count = len(variables) if isinstance(variables, tuple) else 1
-    return tuple(f"{PLACEHOLDER_KEY}{number + 1}" for number in range(max(count, 1)))
+    names = tuple(f"{PLACEHOLDER_KEY}{number + 1}" for number in range(max(count, 1)))
+    return names if count > 1 else names[0]
 
 
 def for_loopback(config: Config) -> Config:

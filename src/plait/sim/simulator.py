@@ -56,7 +56,8 @@ class Simulator:
         self.corpus = Corpus(scenario.pages, scenario.seed)
         self.notes: list[str] = []
         """Where the scenario and the configuration do not meet."""
-        self.services = Roster(config).configured
+        roster = Roster(config)
+        self.services, self.fetchers = roster.configured, roster.fetchers
         self._routes: dict[str, Routes] = {}
         self._conducts = {PAGES: Conduct(scenario.pages, f"{PAGES}:{scenario.seed}")}
         self._started: tuple[float, float] | None = None
