@@ -14,7 +14,6 @@ from plait.browser.world import World
 T = TypeVar("T")
 
 _POPUP_SECONDS = 3.0
-_DOWNLOAD_START_SECONDS = 5.0
 
 
 class Action:
@@ -27,7 +26,7 @@ class Action:
         self._ends = tab.loading.ends
         self._windows = context.windows_announced
         self._popups = len(context.opened)
-        self._downloads = context.downloads.begun if context.downloads else 0
+        self._downloads = context.downloads_begun
         tab.loading.became_download = False
         tab.begin_action()
 
@@ -52,7 +51,7 @@ class Action:
             with suppress(Gone):  # The input may be what closes the tab.
                 await pending.wait()
 
-    async def ask_afterwards(self, world: World, name: str) -> object:
+    async def ask_afterwards(self, world: World, name: str, *values: object) -> object:
         """A script's answer, or None if the input has begun to take the document away.
 
         Chromium holds every command back while a navigation is under way.
@@ -67,7 +66,7 @@ class Action:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(until_navigating)
             with suppress(Refused):
-                answer = await world.call(name)
+                answer = await world.call(name, *values)
             nursery.cancel_scope.cancel()
         return answer
 
@@ -83,8 +82,8 @@ class Action:
             raise Refused(f"{self.done or ''} What followed failed: {failure}".strip()) from None
         if context.windows_announced > self._windows:
             download |= await self._await_popups()
-        if (download or tab.loading.became_download) and (downloads := context.downloads):
-            await context.until(lambda: downloads.begun > self._downloads, _DOWNLOAD_START_SECONDS)
+        if download or tab.loading.became_download:
+            await context.await_download(self._downloads)
 
     async def _await_popups(self) -> bool:
         """Gives whether one of them turned out to be a download."""

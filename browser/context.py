@@ -16,6 +16,8 @@ from plait.browser.services import Services
 from plait.browser.tab import Tab
 from plait.browser.transfer import read_url
 
+_DOWNLOAD_START_SECONDS = 5.0
+
 
 class Context:
     def __init__(
@@ -43,8 +45,13 @@ class Context:
         self.gate = Gate(host, self.policy, self.downloads, self._refused)
 
     @property
-    def downloading(self) -> bool:
-        return bool(self.downloads and (self.downloads.active or self.downloads.finished))
+    def downloads_begun(self) -> int:
+        return self.downloads.begun if self.downloads else 0
+
+    async def await_download(self, begun: int) -> None:
+        """Chromium announces a download a moment after the navigation that it replaces ends."""
+        if self.downloads:
+            await self.until(lambda: self.downloads_begun > begun, _DOWNLOAD_START_SECONDS)
 
     async def open(self) -> None:
         if self.host.reach.isolate:
@@ -59,7 +66,9 @@ class Context:
         else:
             await self.command("Browser.setDownloadBehavior", behavior="deny")
         self.opened.clear()
-        self.current = next(reversed(self.tabs.values()), None) or await self.new_tab()
+        # A rented browser may come with its page open. A person's own tabs are not taken over.
+        ready = None if self.host.reach.borrowed else next(reversed(self.tabs.values()), None)
+        self.current = ready or await self.new_tab(spare=True)
 
     async def close(self) -> None:
         """Never waits long, and is not cut short by cancellation."""
@@ -75,7 +84,7 @@ class Context:
         return await self.host.root.call(method, browserContextId=self.id, **params)
 
     async def new_tab(self, spare: bool = False) -> Tab:
-        """A `spare` tab is plait's own, and is closed again within the call."""
+        """A `spare` tab is one that plait needs, and is opened whatever the limit."""
         if len(self.tabs) >= self.settings.max_tabs and not spare:
             raise Refused(f"{len(self.tabs)} tabs are open (browser.max_tabs). Close one first.")
         try:
@@ -129,7 +138,7 @@ class Context:
             channel.post("Runtime.runIfWaitingForDebugger")
         elif not (target["url"] or "about:").startswith(("http:", "https:", "about:", "blob:")):
             channel.post("Runtime.runIfWaitingForDebugger")  # The browser's own pages are not ours.
-        elif len(self.tabs) >= self.settings.max_tabs + ("openerId" not in target):
+        elif len(self.tabs) >= self.settings.max_tabs and self._is_popup(target):
             self.notify("A new tab was closed, because too many are open (browser.max_tabs).")
             self.gate.install(channel)
             channel.post("Runtime.runIfWaitingForDebugger")
@@ -166,6 +175,9 @@ class Context:
             if self.current:
                 self.current.channel.post("Page.bringToFront")
                 self.notify(f"The current tab is now [{self.current.name}].")
+
+    def _is_popup(self, target: Json) -> bool:
+        return self.current is not None and target.get("openerId") in self.tabs
 
     def _tab_of(self, frame_id: str) -> Tab | None:
         return next((tab for tab in self.tabs.values() if frame_id in tab.frame_ids), None)

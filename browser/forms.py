@@ -49,30 +49,35 @@ async def type_text(action: Action, element: Element, text: str, clear: bool, sl
             f"{field['name']} takes at most {field['limit']} characters. If the page moves on "
             "to the next box by itself, click the first and use browser_send_keys."
         )
-    # A key goes wherever the focus has moved to, so a secret is never typed key by key.
-    can_press = not secret and len(text) <= _MOST_KEYS
-    by_key = can_press and (slowly or field["wantsKeys"])
-    state = await _enter(action, world, text, by_key, erase=clear and bool(before), whole=secret)
-    if state and not _same(state["value"], wanted) and can_press and clear and not by_key:
-        # Input masks often take only one character at a time.
-        before = await world.call("startTyping", True, False)
-        state = await _enter(action, world, text, True, erase=bool(before), whole=False)
+    if secret:
+        # Keys go wherever the focus is, and the page around a frame can take that at any moment.
+        state = await world.call("insertSecret", text)
+    else:
+        can_press = len(text) <= _MOST_KEYS
+        by_key = can_press and (slowly or field["wantsKeys"])
+        state = await _enter(action, world, text, by_key, erase=clear and bool(before))
+        missed = state and state["focused"] and not _same(state["value"], wanted)
+        if missed and can_press and clear and not by_key:
+            # Input masks often take only one character at a time.
+            before = await world.call("startTyping", True, False)
+            state = await _enter(action, world, text, True, erase=bool(before))
     action.done = done
     if state and state["present"] and state["value"] != wanted:
         holds = "other text" if secret or field["concealed"] else _quoted(state["value"])
-        if not _same(state["value"], wanted):
-            raise Refused(f"{field['name']} did not take the text as typed: it holds {holds}.")
+        if secret or field["concealed"] or not _same(state["value"], wanted):
+            moved = "" if state["focused"] else " The focus moved, so the rest may be elsewhere."
+            raise Refused(
+                f"{field['name']} did not take the text as typed: it holds {holds}.{moved}"
+            )
         action.done += f" The page formats it: the field holds {holds}."
 
 
-async def _enter(
-    action: Action, world: World, text: str, by_key: bool, erase: bool, whole: bool
-) -> Json | None:
+async def _enter(action: Action, world: World, text: str, by_key: bool, erase: bool) -> Json | None:
     """Gives the field's state afterwards, or None if the page has moved on."""
     if erase and (by_key or not text):
         await action.send(KEYS, key_events("Backspace"))
     # The last character is a real key even when the rest is inserted, for pages that act on keyup.
-    cut = 0 if by_key else len(text) - (not whole and text[-1:].isalnum() and text[-1:].isascii())
+    cut = 0 if by_key else len(text) - (text[-1:].isalnum() and text[-1:].isascii())
     if cut > 0:
         await action.send(_INSERT, [{"text": text[:cut]}])
     # As keys, line ends and tabs would submit the form or leave the field.

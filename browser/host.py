@@ -27,6 +27,8 @@ class Reach(Struct, frozen=True, kw_only=True):
     """Its address is a loopback one, so it may be able to use our proxy."""
     isolate: bool = True
     """Whether a session gets a new context. If not, it has the browser's own, with its logins."""
+    borrowed: bool = False
+    """It is someone else's, and goes on running without us."""
     live_url: str | None = None
 
 

@@ -5,6 +5,11 @@ from collections.abc import Callable
 from plait.browser.cdp import Handler, Json
 from plait.browser.errors import Refused
 
+_REASONS = {
+    "net::ERR_INVALID_AUTH_CREDENTIALS": "it wants an HTTP user name and password in the URL",
+    "net::ERR_UNSAFE_PORT": "browsers do not connect to that port",
+}
+
 
 class Loading:
     def __init__(self, frame_id: str, url: str, explain: Callable[[str], Refused | None]) -> None:
@@ -55,7 +60,7 @@ class Loading:
         elif code != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
             # The navigation goes on, to Chromium's error page.
             known = self._explain(self._requested_url) if "SOCKS" in code else None
-            self.failure = known or Refused(f"The page did not load: {code}.")
+            self.failure = known or Refused(f"The page did not load: {_REASONS.get(code, code)}.")
 
     def committed(self, frame: Json) -> None:
         self.url = frame.get("unreachableUrl") or frame["url"] + frame.get("urlFragment", "")

@@ -70,7 +70,11 @@ async def click(
             point, target = await aim(element, pressing=True)
         action.done = f"{verb} {target['name']}."
         await click_at(action, point, button, times)
-        if await action.ask_afterwards(world, "landed") is False:
+        outcome = await action.ask_afterwards(world, "landed")
+        if outcome == "unseen":
+            # Something may have had this click, so there is no second one.
+            raise Refused(f"A click was sent, and {target['name']} was not seen to get it.")
+        if outcome == "stopped":
             action.done = None
             raise NotReady(f"{target['name']} moves away or is covered when the mouse comes.")
         return target

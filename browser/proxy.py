@@ -4,6 +4,7 @@ It resolves each name itself and dials only the addresses that it checked. That 
 interception cannot see: WebSockets, and a name that changes its address after the check.
 """
 
+import logging
 from collections import OrderedDict
 from contextlib import suppress
 from ipaddress import ip_address
@@ -18,6 +19,8 @@ from plait.engines.net.connection import Connection
 from plait.engines.net.dial import dial, lookup
 from plait.engines.net.proxies import Endpoint, EnvironmentProxies, Proxy
 from plait.protocol.errors import BlockedURL
+
+logger = logging.getLogger("plait")
 
 PROBE_SUFFIX = ".plait.invalid"
 """Names that are never looked up. Asking for one shows that a browser reaches this proxy."""
@@ -54,6 +57,12 @@ class GuardProxy:
             await trio.serve_listeners(self._serve, [listener])
 
     async def _serve(self, browser: trio.SocketStream) -> None:
+        try:
+            await self._relay(browser)
+        except Exception as error:  # noqa: BLE001 - one connection must not end all the others
+            logger.error("%s in the browser's proxy", type(error).__name__)
+
+    async def _relay(self, browser: trio.SocketStream) -> None:
         with suppress(*_BROKEN, ValueError, trio.TooSlowError):
             with trio.fail_after(_CONNECT_SECONDS):
                 place = await _read_request(browser)

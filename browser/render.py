@@ -34,7 +34,7 @@ async def render(context: Context, target: Target, deadline: float) -> Received:
     context.gate.authorize(tab.channel, target)
     outcome: Received | Refused
     async with trio.open_nursery() as nursery:
-        nursery.start_soon(watch, tab)
+        nursery.start_soon(watch, context)
         try:
             outcome = await _render(tab, target, deadline)
         except Refused as refusal:

@@ -38,7 +38,9 @@ def select(lines: Sequence[Line], budget: int, page: int, query: str | None) -> 
         pages[-1].append(place)
     if page > len(pages):
         raise Refused(f"There is no page {page}: the selector map has {len(pages)}.")
-    return Selection(sorted(pages[page - 1]), page < len(pages), len(candidates) - len(pages[page - 1]))
+    return Selection(
+        sorted(pages[page - 1]), page < len(pages), len(candidates) - len(pages[page - 1])
+    )
 
 
 def write(

@@ -137,7 +137,7 @@ class Session:
         async with trio.open_nursery() as nursery:
             if not tool.despite_dialog or tool.acts:
                 self.context.on_dialog = lambda _: nursery.cancel_scope.cancel()
-            nursery.start_soon(watch, self.tab)
+            nursery.start_soon(watch, self.context)
             try:
                 result = await tool.run(self, **arguments)
             except Exception as error:  # noqa: BLE001 - raised below, outside of a group
@@ -167,13 +167,13 @@ class Session:
                 "typed and any cookies outside of a profile are gone."
             )
         elif tab is None:
-            context.current = await context.new_tab()
+            context.current = await context.new_tab(spare=True)
             self.notify(f"No tab was left, so an empty one was opened: [{context.current.name}].")
             return True
         elif tab.lost:
             context.current = None
             await context.close_tab(tab)
-            context.current = await context.new_tab()
+            context.current = await context.new_tab(spare=True)
             self.notify(
                 f"Tab [{tab.name}] {tab.lost}, and has been replaced by [{context.current.name}]. "
                 "Its history and what was typed into it are gone; cookies are kept."

@@ -16,7 +16,8 @@ T = TypeVar("T")
 Box = tuple[float, float, float, float]
 
 _MAX_FRAME_DEPTH = 6
-_FRAME_SECONDS = 15.0
+# On top of the time that a frame's stuck script is given.
+_FRAME_SECONDS = 4.0
 _ATTEMPTS = 4
 
 
@@ -108,7 +109,8 @@ async def _read(tab: Tab, world: World, links: bool, budget: int | None, depth: 
 
     async def read_frame(place: int, frame: Line) -> None:
         frames[place] = [Line(f"({frame.text}: it could not be read)", frame.distance)]
-        with suppress(Refused), trio.move_on_after(_FRAME_SECONDS):
+        seconds = tab.context.settings.script_timeout + _FRAME_SECONDS
+        with suppress(Refused), trio.move_on_after(seconds):
             framed = await tab.frame_world(Element(world, frame.key))
             inner = await _read(tab, framed, links, budget, depth + 1)
             frames[place] = _framed(frame, inner.lines)

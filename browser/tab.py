@@ -20,6 +20,8 @@ _ANNOUNCED_SECONDS = 2.0
 # Once a document is parsed, its images and frames get this long. Some never finish.
 _LOAD_SECONDS = 3.0
 _FOLLOW_UP_SECONDS = 2.0
+# Chromium keeps response bodies for a debugger, and plait never asks for them.
+_BODIES_KEPT = 1_000_000
 
 
 class Tab:
@@ -94,22 +96,26 @@ class Tab:
         """Returns once the page's main thread is free."""
         await self.channel.call("Runtime.evaluate", expression="0")
 
-    async def navigate(self, url: str) -> None:
-        """Raises `Refused` unless the page, or a download, arrives."""
+    async def navigate(self, url: str) -> bool:
+        """True for a page, and False for a file to download. Raises `Refused` for neither."""
         target = None if url == "about:blank" else self.context.policy.destination(url)
         if target:
             self.context.gate.authorize(self.channel, target)
         await self.leave()
+        downloads = self.context.downloads_begun
         ends, seconds = self.loading.ends, self.context.settings.navigation_timeout
         with trio.move_on_after(seconds) as waiting:
             reply = await self.channel.call("Page.navigate", url=target.url if target else url)
         if waiting.cancelled_caught:
             raise await self._give_up()
         await self.arrive(ends)
-        if reply.get("errorText") == "net::ERR_ABORTED" and not (
-            reply.get("isDownload") or self.loading.became_download or self.context.downloading
-        ):
+        if reply.get("errorText") != "net::ERR_ABORTED":
+            return True
+        if reply.get("isDownload") or self.loading.became_download:
+            await self.context.await_download(downloads)
+        elif self.context.downloads_begun == downloads:
             raise Refused("The address gave no page to show, so the tab stays where it was.")
+        return False
 
     async def leave(self) -> None:
         """Get ready to navigate. A page that is stuck in a script would hold the next one up."""
@@ -215,7 +221,7 @@ class Tab:
         self.context.gate.install(channel)
         channel.post("Page.enable")
         channel.post("Runtime.enable")
-        channel.post("Network.enable")
+        channel.post("Network.enable", maxTotalBufferSize=_BODIES_KEPT)
         channel.post("Page.setInterceptFileChooserDialog", enabled=True)
         channel.post(
             "Target.setAutoAttach",

@@ -5,6 +5,7 @@ from contextlib import suppress
 import trio
 
 from plait.browser.cdp import Channel
+from plait.browser.context import Context
 from plait.browser.errors import Refused
 from plait.browser.tab import Tab
 
@@ -12,12 +13,14 @@ _LOOK_EVERY = 0.5
 _STRIKES = 3
 
 
-async def watch(tab: Tab) -> None:
+async def watch(context: Context) -> None:
     """Runs beside a call. A page that answers within its first half second is never probed."""
     watched: set[Channel] = set()
     async with trio.open_nursery() as nursery:
         while True:
             await trio.sleep(_LOOK_EVERY)
+            if not (tab := context.current):
+                continue
             for channel in set(tab.channels.values()) - watched:
                 watched.add(channel)
                 nursery.start_soon(_watch_process, tab, channel)

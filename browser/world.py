@@ -10,7 +10,18 @@ from plait.browser.cdp import Channel, Json, decode
 from plait.browser.errors import Gone, NotReady, Refused
 from plait.browser.logs import thrown
 
-_SCRIPTS = ("dom", "describe", "identity", "reader", "snapshot", "aim", "fields", "page", "login", "banner")
+_SCRIPTS = (
+    "dom",
+    "describe",
+    "identity",
+    "reader",
+    "snapshot",
+    "aim",
+    "fields",
+    "page",
+    "login",
+    "banner",
+)
 _RUN = "function (name, ...values) { return this.run(name, values); }"
 _GET = "function (name, ...values) { return this[name](...values); }"
 

@@ -31,7 +31,11 @@ class Player:
     def every(self, role=None, name=None, state="", after=""):
         below = self.text.partition("\n")[2]
         rows = map(Control._make, controls(below[below.index(after) :]))
-        return [c for c in rows if role in (None, c.role) and name in (None, c.name) and state in c.state]
+        return [
+            c
+            for c in rows
+            if role in (None, c.role) and name in (None, c.name) and state in c.state
+        ]
 
     def click(self, role=None, name=None, **where):
         self.do("click_element", index=self.every(role, name, **where)[0].index)
@@ -79,6 +83,7 @@ def _(p):
 def _(p):
     for tab in p.every("tab"):
         p.do("click_element", index=tab.index)
+        p.do("wait", seconds=0.5)  # A script slides the section open.
         if p.look().every("clickable", p.quoted[0]):
             return p.click("clickable", p.quoted[0])
     return None
@@ -87,7 +92,9 @@ def _(p):
 @solves("click-widget")
 def _(p):
     role = "textbox" if p.quoted[0].startswith("text") else p.quoted[0]
-    [first, *_] = [c for c in p.every(role) if ("multiline" in c.state) == (p.quoted[0] == "textarea")]
+    [first, *_] = [
+        c for c in p.every(role) if ("multiline" in c.state) == (p.quoted[0] == "textarea")
+    ]
     p.do("click_element", index=first.index)
 
 
@@ -150,7 +157,7 @@ def _(p):
 
 @solves("copy-paste")
 def _(p):
-    source, field = p.every("textbox")
+    field, source = sorted(p.every("textbox"), key=lambda box: "value=" in box.state)
     text = json.loads(re.search(r'value=(".*?")', source.state)[1])
     p.do("input_text", index=field.index, text=text)
     p.submit()
@@ -160,7 +167,13 @@ def _(p):
 def _(p):
     start, end = [*p.quoted, ""][:2]
     p.type(start)
-    while not (items := [c for c in p.look().every() if c.name.startswith(start) and c.name.endswith(end) and c.role != "textbox"]):
+    while not (
+        items := [
+            c
+            for c in p.look().every()
+            if c.name.startswith(start) and c.name.endswith(end) and c.role != "textbox"
+        ]
+    ):
         p.do("wait", seconds=0.1)
     p.do("click_element", index=items[0].index)
     p.submit()

@@ -33,7 +33,12 @@ async def attach(services: Services) -> AsyncIterator[Reach]:
         )
     address = _address(url, ConfigError)
     async with open_socket(await _socket_url(services, address), services.wire.resolver) as link:
-        yield Reach(link=link, nearby=_is_loopback(address.host), isolate=settings.cdp_isolated)
+        yield Reach(
+            link=link,
+            nearby=_is_loopback(address.host),
+            isolate=settings.cdp_isolated,
+            borrowed=True,
+        )
 
 
 @asynccontextmanager

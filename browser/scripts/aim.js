@@ -1,7 +1,7 @@
 // Find a point where real input reaches an element, and make sure that it does.
 
 const SPOTS = [[0.5, 0.5], [0.15, 0.5], [0.85, 0.5], [0.5, 0.15], [0.5, 0.85], [0.05, 0.08], [0.95, 0.92]];
-const MOUSE_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+const MOUSE_EVENTS = ['pointermove', 'pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
 
 // Whether input that lands on `hit` is input to `element`, and not to a control inside it.
 function reaches(hit, element, strict) {
@@ -83,41 +83,39 @@ async function readySpot(element, forInput, mayScroll = true) {
   }
   if (found.point) return found.point;
   if (!found.cover) throw notYet(`${name} is outside the screen, and scrolling does not bring it in.`);
+  if (holds(found.cover, element)) throw notYet(`${name} is covered, clipped, or ignores the mouse.`);
   throw notYet(`${name} is covered by ${mention(found.cover)}.`);
 }
 
 // The page can change between aiming and pressing. The watch stops a press that would miss.
 let watch = null;
 
-addEventListener('pointermove', (event) => {
-  if (watch && event.isTrusted) watch.hovered = reaches(elementAt(event.clientX, event.clientY), watch.element, false);
-}, true);
-
-for (const type of MOUSE_EVENTS) {
-  addEventListener(type, (event) => {
-    if (!watch?.pressing || !event.isTrusted) return;
-    watch.landed ??= reaches(elementAt(event.clientX, event.clientY), watch.element, true);
-    if (!watch.landed) {
-      event.preventDefault();
-      event.stopImmediatePropagation();
-    }
-  }, true);
+function watchMouse(event) {
+  if (!watch || !event.isTrusted) return;
+  const lands = (strict) => reaches(elementAt(event.clientX, event.clientY), watch.element, strict);
+  if (event.type === 'pointermove') watch.hovered = lands(false);
+  else if (watch.pressing && !(watch.landed ??= lands(true))) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
 }
 
 api.aim = async (key, pressing, mayScroll) => {
   const point = await readySpot(recall(key), pressing, mayScroll);
   const element = recall(key);
   if (pressing) noteAction(element);
+  // Each time, since document.open() removes every listener.
+  for (const type of MOUSE_EVENTS) addEventListener(type, watchMouse, true);
   watch = { element, pressing, hovered: false, landed: null };
-  return { point, name: mention(element), checked: isToggle(element) ? element.checked : null };
+  return { point, name: mention(element), toggle: isToggle(element) };
 };
 
 api.hovered = () => !!watch?.hovered;
 
 api.landed = () => {
-  const landed = !!watch?.landed;
+  const landed = watch?.landed ?? null;
   watch = null;
-  return landed;
+  return landed === null ? 'unseen' : landed ? 'landed' : 'stopped';
 };
 
 api.nameAt = (x, y) => {

@@ -14,7 +14,8 @@ const ARIA_FLAGS = ['checked', 'selected', 'pressed', 'expanded', 'invalid', 're
 
 const isField = (element) => FIELD_TAGS.has(element.localName);
 const isToggle = (element) => element.localName === 'input' && /^(checkbox|radio)$/.test(element.type);
-const isEditor = (element) => element.isContentEditable && !element.parentElement?.isContentEditable;
+const isEditor = (element) =>
+  element.isContentEditable && (element === document.body || !element.parentElement?.isContentEditable);
 
 // A "show password" button changes a field's type, and not what it holds.
 const concealed = new WeakSet();
@@ -71,7 +72,8 @@ function nameOf(element, content) {
   const stated = statedName(element);
   if (stated) return stated;
   if (!isField(element)) {
-    return content || labelsText(element) || squeeze(element.getAttribute('title') || element.getAttribute('alt'));
+    const drawn = element instanceof SVGElement && element.querySelector(':scope > title')?.textContent;
+    return content || labelsText(element) || squeeze(drawn || element.getAttribute('title') || element.getAttribute('alt'));
   }
   if (/^(button|submit|reset|image)$/.test(element.type)) {
     const usual = { submit: 'Submit', reset: 'Reset' }[element.type];
@@ -151,6 +153,11 @@ function describeControl(line, withLinks) {
   if (line.disabled) state.push('disabled');
   if (line.covered) state.push('covered');
   return [role, quote(name, 150), ...new Set(state)].join(' ');
+}
+
+function describeFrame({ element, covered }) {
+  const name = nameOf(element, '');
+  return ['frame', name && quote(name), covered && 'covered'].filter(Boolean).join(' ');
 }
 
 // How an error or a reply names any element.

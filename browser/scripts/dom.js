@@ -109,6 +109,18 @@ const overlap = (a, b) => ({
 const isEmpty = (box) => box.right <= box.left || box.bottom <= box.top;
 const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
 
+// A box of no size hides what it holds, except what is positioned out of it. This gives the
+// positions that lead out from inside an element, or null where nothing is hidden.
+function waysOut(element, style, outer) {
+  const { position } = style;
+  if (outer && !outer.includes(position)) return position === 'static' ? outer : ['fixed'];
+  if (style.overflow === 'visible' || /^(inline|contents)$/.test(style.display)) return null;
+  if (element === document.body || element === document.documentElement || isField(element)) return null;
+  const box = element.getBoundingClientRect();
+  const shut = (box.height < 1 && style.overflowY !== 'visible') || (box.width < 1 && style.overflowX !== 'visible');
+  return !shut ? null : position === 'static' ? ['absolute', 'fixed'] : ['fixed'];
+}
+
 // A frame that is out of sight draws nothing, so a timer stands in for its next frame.
 const nextFrame = () =>
   new Promise((resolve) => {

@@ -70,22 +70,31 @@ api.startTyping = (clear, secret) => {
   return valueOf(field);
 };
 
-api.typed = () => ({ value: valueOf(typing), focused: focused() === typing, present: typing.isConnected });
+// A framework that rejects the text puts the old one back by the next frame.
+api.typed = async () => {
+  await nextFrame();
+  return { value: valueOf(typing), focused: focused() === typing, present: typing.isConnected };
+};
+
+api.insertSecret = (text) => {
+  if (focused() !== typing) throw refuse(`${mention(typing)} lost the focus, so nothing was typed.`);
+  document.execCommand('insertText', false, text);
+  return api.typed();
+};
 
 // A picker or a dropdown has no text to type. It is put one step from the wanted value, unseen by
 // the page, and a real arrow key takes that step, so the page gets a trusted event.
 let stepping = null;
 
-for (const type of ['keydown', 'keyup', 'input', 'change']) {
-  addEventListener(type, (event) => {
-    if (!stepping || !event.isTrusted) return;
-    if (type === 'change' && stepping.isRight()) stepping.heard = true;
-    else if (type !== 'input' || !stepping.isRight()) event.stopImmediatePropagation();
-  }, true);
+function hideSteps(event) {
+  if (!stepping || !event.isTrusted) return;
+  if (event.type === 'change' && stepping.isRight()) stepping.heard = true;
+  else if (event.type !== 'input' || !stepping.isRight()) event.stopImmediatePropagation();
 }
 
 function startStepping(field, set, isRight, keys) {
   field.focus({ preventScroll: true });
+  for (const type of ['keydown', 'keyup', 'input', 'change']) addEventListener(type, hideSteps, true);
   stepping = { field, set, isRight, heard: false };
   // Events from inside a shadow root do not all reach the window, and on macOS arrows open menus.
   const usable = focused() === field && field.getRootNode() === document && !navigator.platform.startsWith('Mac');
@@ -121,7 +130,6 @@ api.finishStepping = async () => {
     field.dispatchEvent(new Event('change', { bubbles: true }));
   }
   await api.afterInput();
-  // A menu of actions returns to its first option once it has acted.
   if (!isRight()) throw refuse(`The page was told of the choice, and then changed ${mention(field)} to another value.`);
 };
 

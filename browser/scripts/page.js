@@ -56,18 +56,18 @@ function visibleText() {
     text += part;
     spaced = part.endsWith(' ');
   };
-  const read = (element) => {
+  const read = (element, outer) => {
     const style = getComputedStyle(element);
     if (style.display === 'none' || element === banner || element.localName === 'noscript') return;
     const block = !/^(inline|contents)$/.test(style.display) || element.localName === 'br';
-    if (block && style.overflowY !== 'visible' && !element.clientHeight && element !== document.body) return;
+    const hidden = waysOut(element, style, outer);
     if (block) add(null, ' ');
     if (element.localName === 'input' && roleOf(element) === 'button') add(element.firstChild ?? element, element.value);
     const shut = element.localName === 'details' && !element.open;
     for (const child of isField(element) ? [] : drawnChildren(element)) {
       if (shut && child.localName !== 'summary') continue;
-      if (child.nodeType === Node.ELEMENT_NODE) read(child);
-      else if (child.nodeType === Node.TEXT_NODE && style.visibility === 'visible') add(child, child.data);
+      if (child.nodeType === Node.ELEMENT_NODE) read(child, hidden);
+      else if (child.nodeType === Node.TEXT_NODE && !hidden && style.visibility === 'visible') add(child, child.data);
     }
     if (block) add(null, ' ');
   };

@@ -8,6 +8,11 @@ const NAME_CHARS = 150;
 const scrollsOn = (overflow) => overflow === 'auto' || overflow === 'scroll';
 const isTiny = (box) => box.width < 2 || box.height < 2;
 
+function hasMoreToScroll(element, style) {
+  return (scrollsOn(style.overflowY) && element.scrollHeight > element.clientHeight + 1)
+    || (scrollsOn(style.overflowX) && element.scrollWidth > element.clientWidth + 1);
+}
+
 // Put far beyond the edge of the page, where no scrolling leads.
 function isParked(element) {
   const box = element.getBoundingClientRect();
@@ -76,7 +81,7 @@ class Reader {
     for (let node = (shadowOf(element) || element).firstChild; node; node = node.nextSibling) read(node);
   }
 
-  // `scope` is what an element inherits: { clip, pointer, inControl, muted, delegated }.
+  // `scope` is what an element inherits: { clip, pointer, inControl, muted, delegated, shut }.
   read(element, scope) {
     const tag = element.localName;
     if (UNREAD_TAGS.has(tag)) return tag === 'br' ? this.endLine() : undefined;
@@ -91,19 +96,16 @@ class Reader {
 
     let { clip } = scope;
     let scrolls = false;
-    if (!root && display !== 'inline' && display !== 'contents') {
-      const { position } = style;
-      if (position === 'fixed') clip = viewport();
+    let shut = null;
+    if (scope.shut || (!root && display !== 'inline' && display !== 'contents')) {
+      const { position, overflow } = style;
+      if (position === 'fixed') scope = { ...scope, clip: (clip = viewport()) };
       // Inside a control, such text is its name for screen readers.
       else if (position === 'absolute' && !scope.inControl && isParked(element)) return;
-      if (style.overflow !== 'visible') {
-        const box = element.getBoundingClientRect();
-        const [across, down] = [style.overflowX, style.overflowY];
-        const shut = (box.height < 1 && down !== 'visible') || (box.width < 1 && across !== 'visible');
-        if (shut && !isField(element) && !element.querySelector('[aria-modal], [role=dialog], dialog')) return;
-        scrolls = (scrollsOn(down) && element.scrollHeight > element.clientHeight + 1)
-          || (scrollsOn(across) && element.scrollWidth > element.clientWidth + 1);
-        if (scrolls) clip = overlap(clip, box);
+      if (scope.shut || overflow !== 'visible') shut = waysOut(element, style, scope.shut);
+      if (shut) return this.readChildren(element, { ...scope, shut }, false);
+      if ((scrolls = overflow !== 'visible' && hasMoreToScroll(element, style))) {
+        clip = overlap(clip, element.getBoundingClientRect());
       }
     }
     const pointer = style.cursor === 'pointer';
@@ -143,7 +145,7 @@ class Reader {
       if (alt) this.addText(naming ? ` ${alt} ` : ` (image: ${alt}) `, element, scope);
     }
     const inControl = scope.inControl || (!!line && !guessed && !/^(scrollable|listbox|treeitem|combobox)$/.test(role));
-    const same = clip === scope.clip && pointer === scope.pointer && inControl === scope.inControl
+    const same = !scope.shut && clip === scope.clip && pointer === scope.pointer && inControl === scope.inControl
       && muted === scope.muted && delegated === scope.delegated;
     const inner = same ? scope : { clip, pointer, inControl, muted, delegated };
     if (tag === 'details' && !element.open) {

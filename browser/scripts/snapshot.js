@@ -22,7 +22,7 @@ function controlRow(line, screen, modal, texts, withLinks) {
     || (!!shown && !line.disabled && isCovered(line));
   const key = enrol(element, !!line.whole, line.disabled, texts);
   const frame = line.role === 'frame';
-  const text = frame ? `frame ${quote(nameOf(element, ''))}${line.covered ? ' covered' : ''}` : describeControl(line, withLinks);
+  const text = frame ? describeFrame(line) : describeControl(line, withLinks);
   const place = frame ? contentBox(element) : shown;
   return [text, distance, key, frame, place && [place.left, place.top, place.right, place.bottom]];
 }

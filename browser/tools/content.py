@@ -51,13 +51,10 @@ async def read_long_content(
 ) -> ToolResult:
     """Read the parts of a long page, PDF or file that serve a goal."""
     if _WEB_URL.match(source):
-        action = session.act()
-        await open_page(session, source)
-        await action.finish(None)
-        if action.tab.loading.became_download or session.context.downloading:
-            found = await _from_file(session, await _downloaded(session))
-        else:
+        if await open_page(session, source):
             found = await _current(session)
+        else:
+            found = await _from_file(session, await _downloaded(session))
     elif source in ("page", ""):
         found = await _current(session)
     else:

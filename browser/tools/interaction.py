@@ -46,7 +46,13 @@ async def click_element(
 ) -> ToolResult:
     """Click an element, and wait for the page or download that follows."""
     element, action = session.element(index), session.act()
-    await mouse.click(action, element, button, 1 + double, _verb(button, double))
+    target = await mouse.click(action, element, button, 1 + double, _verb(button, double))
+    if (
+        target["toggle"]
+        and (now := await action.ask_afterwards(element.world, "isChecked", element.key))
+        is not None
+    ):
+        action.done = f"{action.done} It is {'checked' if now else 'not checked'} now."
     return await finished(action, element.world)
 
 

@@ -23,9 +23,9 @@ _SEARCH_PAGES = {
 _BARE_HOST = re.compile(r"([\w-]+\.)+[^\W\d_]{2,}(:\d+)?([/?#]\S*)?")
 
 
-async def open_page(session: Session, url: str) -> None:
+async def open_page(session: Session, url: str) -> bool:
     url = url.strip()
-    await session.tab.navigate(f"https://{url}" if _BARE_HOST.fullmatch(url) else url)
+    return await session.tab.navigate(f"https://{url}" if _BARE_HOST.fullmatch(url) else url)
 
 
 async def whereabouts(session: Session, verb: str) -> ToolResult:
@@ -46,18 +46,15 @@ async def navigate_to_url(session: Session, url: Url, new_tab: bool = False) -> 
     context, previous = session.context, session.tab
     if new_tab:
         context.current = await context.new_tab()
-    action = session.act()
+    tab = session.tab
     try:
-        await open_page(session, url)
+        if not await open_page(session, url):
+            return ToolResult(output="The address is a file to download.")
     except Refused:
         if new_tab:
             context.current = previous
-            await context.close_tab(action.tab)
+            await context.close_tab(tab)
         raise
-    if action.tab.loading.became_download or context.downloading:
-        await action.finish(None)
-        if action.tab.loading.became_download or not action.tab.url.startswith("http"):
-            return ToolResult(output="The address is a file to download.")
     return await whereabouts(session, "Opened")
 
 

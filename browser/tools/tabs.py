@@ -47,7 +47,8 @@ async def close_tab(session: Session, tab_id: TabId) -> ToolResult:
     """Close a tab."""
     context, tab = session.context, _find(session, tab_id)
     if len(context.tabs) == 1:
-        await context.new_tab()  # A browser with a window may exit with its last tab.
+        # A browser with a window may exit with its last tab.
+        await context.new_tab(spare=True)
     await context.close_tab(tab)
     return ToolResult(output=f"Closed tab [{tab.name}].")
 

@@ -22,7 +22,11 @@ def other_chromium():
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         words = launch.command(BrowserConfig(), Path(folder), None)
         words = [w for w in words if not w.startswith(("--proxy", "--host-resolver"))]
-        words += ["--remote-debugging-port=0", "--no-proxy-server", f"--host-resolver-rules={_RULES}"]
+        words += [
+            "--remote-debugging-port=0",
+            "--no-proxy-server",
+            f"--host-resolver-rules={_RULES}",
+        ]
         port_file = Path(folder, "DevToolsActivePort")
         with subprocess.Popen(words, stderr=subprocess.DEVNULL) as process:
             try:

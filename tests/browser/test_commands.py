@@ -55,7 +55,9 @@ def test_run_plays_a_file_and_stops_at_an_error(browser, site, tmp_path):
     [("{tool: 1}", "not one JSON object"), ('{"tool": "browser_clik"}', "no tool"), ('{"url": 1}', "A line is like")],
 )  # fmt: skip
 def test_a_bad_line_is_named_before_anything_runs(browser, tmp_path, line, reason):
-    (script := tmp_path / "calls.jsonl").write_text(f'{{"tool": "browser_done", "text": "x"}}\n{line}')
+    (script := tmp_path / "calls.jsonl").write_text(
+        f'{{"tool": "browser_done", "text": "x"}}\n{line}'
+    )
     code, out, err = browser("run", script)
     assert (code, out) == (2, "")
     assert "line 2" in err
@@ -103,7 +105,10 @@ def test_login_opens_a_window_and_saves_when_done_is_pressed(browser, site, monk
 def test_every_tool_has_a_typed_method_with_the_same_defaults():
     for name, (_, shape) in TOOLS.items():
         _, *parameters = inspect.signature(getattr(BrowserSession, name[8:])).parameters.values()
-        defaults = {f.name: inspect.Parameter.empty if f.required else f.default for f in msgspec.structs.fields(shape)}
+        defaults = {
+            f.name: inspect.Parameter.empty if f.required else f.default
+            for f in msgspec.structs.fields(shape)
+        }
         assert {parameter.name: parameter.default for parameter in parameters} == defaults
 
 
@@ -113,4 +118,6 @@ def test_the_guide_and_the_manual_name_every_tool_and_no_other(browser):
     assert browser("skill")[1] == guide
     assert set(re.findall(r"\bbrowser_[a-z_]+", guide)) == set(TOOLS)
     assert all(f"`{name}(" in manual for name in TOOLS)
-    assert [json.loads(line)["name"] for line in browser("tools", "--json")[1].splitlines()] == [*TOOLS]
+    assert [json.loads(line)["name"] for line in browser("tools", "--json")[1].splitlines()] == [
+        *TOOLS
+    ]

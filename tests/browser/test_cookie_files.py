@@ -12,7 +12,10 @@ from plait.browser.logins.store import LoginStore
 from plait.protocol.browser import BrowserConfig
 
 FULL = Cookie(name="id", value="a=b", domain=".shop.test", expires=2e9, secure=True, http_only=True)
-BARE = [Cookie(name="id", value="a=b", domain=""), Cookie(name="n", value="12345678901234567890", domain="")]
+BARE = [
+    Cookie(name="id", value="a=b", domain=""),
+    Cookie(name="n", value="12345678901234567890", domain=""),
+]
 ENTRY = {"name": "id", "value": "a=b", "domain": ".shop.test", "secure": True, "httpOnly": True}
 FORMS = {
     "array": (json.dumps([ENTRY | {"expires": 2e9}], indent=1), [FULL]),
@@ -81,10 +84,15 @@ def test_accounts_have_private_files_of_their_own(tmp_path):
         cookie = Cookie(name="id", value=account, domain="shop.test")
         path = store.save(Login(site="shop.test", account=account, cookies=[cookie]))
         assert path.parent == tmp_path / "logins" / "shop.test"
-        assert (stat.S_IMODE(path.stat().st_mode), stat.S_IMODE(path.parent.stat().st_mode)) == (0o600, 0o700)
+        assert (stat.S_IMODE(path.stat().st_mode), stat.S_IMODE(path.parent.stat().st_mode)) == (
+            0o600,
+            0o700,
+        )
         assert json.loads(path.read_text())["version"] == 1
     assert len(list(path.parent.iterdir())) == len(accounts)
-    assert [store.find("shop.test", None, account).cookies[0].value for account in accounts] == accounts
+    assert [
+        store.find("shop.test", None, account).cookies[0].value for account in accounts
+    ] == accounts
     for site, account, reason in (
         ("shop.test", None, "Several"),
         ("shop.test", "id", "No such"),

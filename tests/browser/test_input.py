@@ -213,3 +213,14 @@ def test_keys_shortcuts_and_submitting(agent):
         agent.do("send_keys", keys=keys)
     assert agent.do("send_keys", keys="Enter").metadata["url"].endswith("/done?q=b+page+down")
     assert "is not a key" in agent.refused("send_keys", keys="Control+Nonsense")
+
+
+def test_a_rewritten_document_gets_one_click_and_an_editor_frame_takes_text(agent):
+    agent.show("""<iframe id=f></iframe><script>f.contentDocument.designMode = 'on'</script>
+        <button onclick="document.write('<input type=checkbox title=Two onclick=n++>'); n = 0">
+        One</button>""")
+    agent.type("", "Dear Ida")
+    assert agent.value("f.contentDocument.body.innerText") == "Dear Ida"
+    agent.click("One")
+    assert "It is checked now" in agent.click("Two").output
+    assert agent.value("n") == 1

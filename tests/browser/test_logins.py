@@ -81,7 +81,9 @@ def test_accounts_and_look_alike_sites_never_mix(visit, site):
         assert cookies_sent(site)[-1] == "user=ida"
         site.requests.clear()
         for host in ("myshop.test", "shop.test.evil.test", "shop.example"):
-            assert "No such login" in agent.refused("load_cookies", url=site.at(host), account="ida")
+            assert "No such login" in agent.refused(
+                "load_cookies", url=site.at(host), account="ida"
+            )
         assert cookies_sent(site) == [None] * 3
 
 
@@ -104,7 +106,9 @@ def test_a_cookie_file_is_loaded_for_its_site_alone(visit, site, folder):
     with visit() as agent:
         error = agent.refused("load_cookies", url=site.at("myshop.test"), path="cookies.txt")
         assert "None of those cookies" in error
-        agent.do("load_cookies", url=site.at("shop.test"), path="cookies.txt", logged_in_text="Hello ida")
+        agent.do(
+            "load_cookies", url=site.at("shop.test"), path="cookies.txt", logged_in_text="Hello ida"
+        )
         assert "nothing to save" in agent.refused("export_cookies", url="http://myshop.test/")
 
 
@@ -124,10 +128,23 @@ def test_a_secret_is_typed_on_its_domain_and_never_comes_back(visit, site, monke
             assert reason in agent.refused("input_text", index=index_in(seen, label), text=text)
         assert "input_text" in agent.refused("send_keys", keys="{{secret:shop}}")
         replies = [agent.type("Word", "{{secret:shop}}")]
-        looks = ("get_selector_map", "get_page_html", "get_console_logs", "list_tabs", "read_long_content")
+        looks = (
+            "get_selector_map",
+            "get_page_html",
+            "get_console_logs",
+            "list_tabs",
+            "read_long_content",
+        )
         replies += map(agent.call, looks)
-        replies += [agent.call("evaluate", code=code) for code in ("({[p.value]: p.value})", "throw p.value", "alert(p.value)")]
-        replies += [agent.call("handle_dialog"), agent.do("send_keys", keys="Enter"), agent.do("get_network_logs")]
+        replies += [
+            agent.call("evaluate", code=code)
+            for code in ("({[p.value]: p.value})", "throw p.value", "alert(p.value)")
+        ]
+        replies += [
+            agent.call("handle_dialog"),
+            agent.do("send_keys", keys="Enter"),
+            agent.do("get_network_logs"),
+        ]
     assert any(quote("wörd") in request.target for request in site.requests)
     for reply in replies:
         assert not any(part in repr(reply) for part in ("wörd", "w%C3%B6rd", "p&ss")), reply
@@ -137,5 +154,13 @@ def test_a_secret_is_typed_on_its_domain_and_never_comes_back(visit, site, monke
 def test_a_secret_is_masked_in_its_usual_encodings(monkeypatch):
     monkeypatch.setenv("WORD", PASSWORD)
     secrets = Secrets({"w": SecretConfig(env="WORD", domains=("a.test",))})
-    forms = (quote(PASSWORD), json.dumps(PASSWORD)[1:-1], PASSWORD.upper(), b64encode(PASSWORD.encode()).decode().rstrip("="))
-    assert secrets.mask([*forms, PASSWORD[:8] + "…", "pass"]) == ["{{secret:w}}"] * 4 + ["{{secret:w}}…", "pass"]
+    forms = (
+        quote(PASSWORD),
+        json.dumps(PASSWORD)[1:-1],
+        PASSWORD.upper(),
+        b64encode(PASSWORD.encode()).decode().rstrip("="),
+    )
+    assert secrets.mask([*forms, PASSWORD[:8] + "…", "pass"]) == ["{{secret:w}}"] * 4 + [
+        "{{secret:w}}…",
+        "pass",
+    ]

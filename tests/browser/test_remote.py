@@ -66,7 +66,11 @@ def test_the_cloud_is_asked_for_no_paid_extra_and_is_stopped(tmp_path, service, 
             raise KeyError
         assert fakes.stops(service) == [{"action": "stop"}]
     wishes = service.requests[0].json
-    assert (wishes["proxyCountryCode"], wishes["solveCaptchas"], wishes["timeout"]) == (None, False, 15)
+    assert (wishes["proxyCountryCode"], wishes["solveCaptchas"], wishes["timeout"]) == (
+        None,
+        False,
+        15,
+    )
 
 
 def test_files_cross_to_and_from_a_browser_with_another_disk(agent, tmp_path):
@@ -90,7 +94,11 @@ def test_a_remote_browsers_requests_are_intercepted(agent):
 
 async def test_cancelling_while_it_is_being_made_still_stops_it(tmp_path, service, chromium):
     config = settings(tmp_path, **fakes.cloud(service, chromium))
-    create, token, cancelled = service.routes["/browsers"], trio.lowlevel.current_trio_token(), threading.Event()
+    create, token, cancelled = (
+        service.routes["/browsers"],
+        trio.lowlevel.current_trio_token(),
+        threading.Event(),
+    )
 
     def slow_create(request):
         token.run_sync_soon(lambda: (scope.cancel(), cancelled.set()))
@@ -114,7 +122,9 @@ def test_killing_plait_still_stops_it(tmp_path, service, chromium):
 def test_one_that_never_answers_is_stopped_even_if_stopping_fails_once(tmp_path, service):
     options = fakes.cloud(service, f"{service.url}/silent?token=hush")
     answer = service.routes["/browsers/b-1"]
-    service.routes["/browsers/b-1"] = lambda r: Reply(status=503) if len(fakes.stops(service)) == 1 else answer(r)
+    service.routes["/browsers/b-1"] = lambda r: (
+        Reply(status=503) if len(fakes.stops(service)) == 1 else answer(r)
+    )
     with open_client(tmp_path, **options, start_timeout=3) as client:
         with pytest.raises(plait.PlaitError, match="not ready") as raised, client.open_browser():
             pass
@@ -146,7 +156,11 @@ def test_a_container_is_polled_given_a_page_and_removed(tmp_path, service, chrom
     made = {"container_id": "c/1", "cdp": f"{service.url}/box", "vnc": "https://vnc.example/1"}
 
     def second_time(reply):
-        return lambda request: reply if [r.path for r in service.requests].count(request.path) > 1 else Reply(status=503)
+        return lambda request: (
+            reply
+            if [r.path for r in service.requests].count(request.path) > 1
+            else Reply(status=503)
+        )
 
     service.routes.update({
         "/api/v1/container/create": Reply({"data": made}),
@@ -170,4 +184,8 @@ def test_a_container_is_polled_given_a_page_and_removed(tmp_path, service, chrom
             assert Agent(session).value("6 * 7") == 42
         *_, page, stop = service.requests
     assert page.json == {"container_id": "c/1", "url": "about:blank", "account_name": "ida"}
-    assert (stop.method, stop.path, stop.headers["authorization"]) == ("DELETE", "/stop/c%2F1", "Bearer t")
+    assert (stop.method, stop.path, stop.headers["authorization"]) == (
+        "DELETE",
+        "/stop/c%2F1",
+        "Bearer t",
+    )

@@ -34,15 +34,23 @@ def test_plait_fetch_reads_a_react_page_with_no_remote_engine(site, tmp_path, cl
     for name in ("react", "react-dom"):
         path = Path(f"/usr/share/nodejs/{name}/umd/{name}.production.min.js")
         need(path.exists(), f"{name} (Debian: node-{name})")
-        site.routes[f"/{name}.js"] = Reply(path.read_bytes(), headers={"Content-Type": "text/javascript"})
+        site.routes[f"/{name}.js"] = Reply(
+            path.read_bytes(), headers={"Content-Type": "text/javascript"}
+        )
     site.routes["/"] = html(REACT_APP)
-    site.routes["/story"] = Reply({"title": "Marten", "text": [f"{n}: {SENTENCE * 3}" for n in range(5)]})
-    tables = "".join(f"[engines.{name}]\nenabled = false\n" for name in ("tavily", "firecrawl", "anysearch"))
+    site.routes["/story"] = Reply(
+        {"title": "Marten", "text": [f"{n}: {SENTENCE * 3}" for n in range(5)]}
+    )
+    tables = "".join(
+        f"[engines.{name}]\nenabled = false\n" for name in ("tavily", "firecrawl", "anysearch")
+    )
     (config := tmp_path / "plait.toml").write_text(f'{tables}[network]\nallow = ["127.0.0.1/32"]\n')
     command = [sys.executable, "-m", "plait", "fetch", site.url, "--config", config, "--json"]
     page = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     assert page["markdown"].count(SENTENCE.strip()) == 15
-    assert [outcome["engine"] for outcome in page["outcomes"] if outcome["status"] != "skipped"] == ["local", "browser"]
+    assert [
+        outcome["engine"] for outcome in page["outcomes"] if outcome["status"] != "skipped"
+    ] == ["local", "browser"]
 
 
 def test_late_text_shadow_roots_dialogs_and_redirects(site, client):
@@ -51,7 +59,11 @@ def test_late_text_shadow_roots_dialogs_and_redirects(site, client):
         m.attachShadow({{mode: 'open'}}).innerHTML = '<p>{SENTENCE * 6}</p>', 700)</script>""")
     page = rendered(client, f"{site.url}/old")
     assert SENTENCE in page.markdown
-    assert (page.final_url, page.status, page.redirects) == (f"{site.url}/app", 200, (f"{site.url}/old",))
+    assert (page.final_url, page.status, page.redirects) == (
+        f"{site.url}/app",
+        200,
+        (f"{site.url}/old",),
+    )
 
 
 def test_rendering_has_no_logins_and_keeps_no_cookie(site, client):
@@ -63,7 +75,10 @@ def test_rendering_has_no_logins_and_keeps_no_cookie(site, client):
         site.requests.clear()
         rendered(client, site.url)
         rendered(client, site.url)
-    assert [request.headers.get("cookie") for request in site.requests if request.path == "/"] == [None, None]
+    assert [request.headers.get("cookie") for request in site.requests if request.path == "/"] == [
+        None,
+        None,
+    ]
 
 
 def test_a_script_cannot_lead_it_to_a_private_address(site, client):

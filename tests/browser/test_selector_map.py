@@ -42,9 +42,10 @@ def test_text_and_controls_come_in_reading_order_with_their_state(agent):
 def test_what_cannot_be_seen_is_left_out(agent):
     seen = agent.show("""<button hidden>a</button><div style="visibility:hidden">b<button>c</button>
         <button style="visibility:visible">shown</button></div><input type=hidden value=d>
-        <div style="height:0;overflow:hidden"><a href=/>e</a></div>
+        <div style="height:0;overflow:hidden"><a href=/>e</a>
+        <button style="position:fixed;top:90px">floats</button></div>
         <a href=/ style="position:absolute;left:-9999px">f</a><script>'g'</script>""")
-    assert lines(seen) == ['[] button "shown"']
+    assert lines(seen) == ['[] button "shown"', '[] button "floats"']
 
 
 def test_closed_shadow_roots_are_reached_however_they_were_made(agent):
