@@ -12,7 +12,11 @@ from plait.protocol.errors import InvalidURL
 
 MAX_URL_CHARS = 16_384
 
-_USERINFO = re.compile(r"^(\s*[A-Za-z]+:[/\\]+|)(?:[^/?#]*|[^/?#:]*:(?!\d*/).*)@")
+# Browsers ignore control characters before a URL, and tabs and line breaks anywhere in it.
+_USERINFO = re.compile(
+    r"^([\s\0-\x1f]*+[A-Za-z\t\n\r]+:[\t\n\r]*+[/\\][/\\\t\n\r]*+|)"
+    r"(?:[^/?#]*|[^/?#:]*:(?!\d*/).*)@"
+)
 _DOMAIN = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 
 

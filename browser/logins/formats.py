@@ -31,6 +31,7 @@ _HEADER_NAME = re.compile(r"^\s*cookie\s*:", re.IGNORECASE)
 _COOKIE_NAME = re.compile(r"[^\s;=\x00-\x1f]+")
 # No time in seconds is this large, so it is in milliseconds.
 _MILLISECONDS = 1e12
+_LAST_MILLISECOND = 253_402_300_799_000.0  # Of the year 9999.
 
 
 def parse_login(data: bytes | str) -> Login:
@@ -52,6 +53,10 @@ def parse_login(data: bytes | str) -> Login:
         login = Login(cookies=_from_header(lines))
     if not login.cookies and not login.storage:
         raise Refused("There are no cookies in it.")
+    try:
+        msgspec.json.encode(login)  # Or it could be neither saved nor sent to the browser.
+    except UnicodeEncodeError:
+        raise Refused("The cookies hold half of a surrogate pair, which is not text.") from None
     return login
 
 
@@ -189,7 +194,7 @@ def _expiry(value: object, where: str) -> float | None:
         return None
     try:
         if re.fullmatch(r"-?[\d.]+(e\+?\d\d?)?", text, re.IGNORECASE):
-            seconds = float(text)
+            seconds = min(float(text), _LAST_MILLISECOND)
         else:
             moment = datetime.fromisoformat(text)
             seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
