@@ -31,6 +31,7 @@ def test_a_file_saved_on_windows_loads(tmp_path):
     ("text", "message"),
     [
         ("", "starts with the line: version = 1"),
+        ('version = "1"', "starts with the line: version = 1"),
         ("version = 2", "newer release"),
         ("version = ", "not valid TOML"),
         ("version = 1\n[default]", 'Did you mean "defaults"'),

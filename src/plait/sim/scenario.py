@@ -94,9 +94,9 @@ def load_scenario(source: str | os.PathLike[str]) -> Scenario:
 
 def parse_scenario(data: dict[str, Any]) -> Scenario:
     """Engines inherit from `defaults`, and episodes from the table that they belong to."""
-    if "version" not in data:
+    if not isinstance(data.get("version"), int):
         raise ConfigError("A scenario starts with the line: version = 1")
-    if isinstance(data["version"], int) and data["version"] > Scenario().version:
+    if data["version"] > Scenario().version:
         raise ConfigError(f"Version {data['version']} is for a newer release of plait.")
     tables = {name: _table(data.get(name, {}), name) for name in ("defaults", "engines", "pages")}
     head = convert({key: data[key] for key in data if key not in tables}, Scenario, ConfigError)
