@@ -1,5 +1,6 @@
 """Logins on disk: a folder for each site, and a private file for each account."""
 
+import glob
 import os
 import tempfile
 from hashlib import blake2b
@@ -21,7 +22,7 @@ class LoginStore:
     def save(self, login: Login) -> Path:
         """A reader sees the old file or the new, and nobody else can read either."""
         path = self._path(login)
-        handle, draft = tempfile.mkstemp(dir=private_folder(path.parent), suffix=".part")
+        handle, draft = tempfile.mkstemp(".part", path.name, private_folder(path.parent))
         try:
             with os.fdopen(handle, "wb") as file:
                 file.write(msgspec.json.format(msgspec.json.encode(login)))
@@ -33,7 +34,11 @@ class LoginStore:
         return path
 
     def remove(self, login: Login) -> None:
-        self._path(login).unlink()
+        path = self._path(login)
+        path.unlink()
+        # A save that was killed leaves its draft, which holds the cookies too.
+        for draft in path.parent.glob(f"{glob.escape(path.name)}*.part"):
+            draft.unlink(missing_ok=True)
 
     def every(self, site: str | None = None) -> tuple[list[Login], list[str]]:
         """The logins of one site or of all, and what is wrong with each file that is not one."""
