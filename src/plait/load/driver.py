@@ -1,9 +1,11 @@
 """Send the calls, and time each from the moment at which it was due."""
 
 from collections.abc import Callable
+from math import inf
 
 import trio
 
+from plait.load.callers import TIMED_OUT, Callers
 from plait.load.plan import Call, Load, Traffic
 from plait.load.recorder import Recorder
 from plait.load.report import Report
@@ -25,30 +27,37 @@ async def drive(
     recorder, calls = Recorder(load), traffic.calls()
     if not load.warmup:
         recorder.begin(0.0, await target.usage())
-    origin = trio.current_time() + load.warmup
+    start = trio.current_time()
+    origin = start + load.warmup
 
     def now() -> float:
         return trio.current_time() - origin
 
-    async def send(call: Call, due: float) -> bool:
-        ending = Ending("failed", "LOAD_TIMEOUT")
-        recorder.in_flight += 1
-        with trio.move_on_at(origin + due + load.timeout):
-            ending = await target.call(call)
+    def record(call: Call, ending: Ending, due: float) -> None:
         recorder.in_flight -= 1
-        recorder.record(call, ending, due, now())
-        return ending.result == "ok"
+        recorder.record(call, ending, due - origin, now())
 
-    async def open_loop(nursery: trio.Nursery) -> None:
+    async def open_loop() -> None:
         # The schedule never waits for the target: a stall counts against every call that it delays.
-        for moment in load.schedule():
-            if (due := moment - load.warmup) > now():
-                await trio.sleep_until(origin + due)
-            nursery.start_soon(send, next(calls), due)
+        async with trio.open_nursery() as nursery:
+            callers, clock = Callers(nursery, target, load.timeout, record), -inf
+            for moment in load.schedule():
+                if (due := start + moment) > clock:
+                    await trio.sleep_until(due)
+                    clock = trio.current_time()
+                recorder.in_flight += 1
+                callers.send(next(calls), due)
+            await callers.drain()
+            nursery.cancel_scope.cancel()
 
-    async def caller() -> None:
-        while (due := now()) < load.duration:
-            if not await send(next(calls), due) or now() == due:
+    async def closed_loop() -> None:
+        while (due := trio.current_time()) < origin + load.duration:
+            call, ending = next(calls), TIMED_OUT
+            recorder.in_flight += 1
+            with trio.move_on_after(load.timeout):
+                ending = await target.call(call)
+            record(call, ending, due)
+            if ending.result != "ok" or trio.current_time() == due:
                 await trio.sleep(_PAUSE_AFTER_REFUSAL)
 
     async def watch() -> None:
@@ -67,9 +76,9 @@ async def drive(
     async with trio.open_nursery() as nursery:
         nursery.start_soon(watch)
         if load.rate:
-            await open_loop(nursery)
+            await open_loop()
         else:
             for _ in range(load.concurrency):
-                nursery.start_soon(caller)
+                nursery.start_soon(closed_loop)
     recorder.finish(now(), await target.usage())
     return recorder.report(target)
