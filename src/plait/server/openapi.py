@@ -55,7 +55,10 @@ def document(operations: Sequence[Operation]) -> dict[str, Any]:
             "responses": {str(op.status): success, **errors},
         }
         if op.takes:
-            entry["requestBody"] = {"required": True, **content(op.takes)}
+            # An empty body counts as an empty object.
+            fields = msgspec.structs.fields(op.takes) if isinstance(op.takes, type) else ()
+            required = any(field.required for field in fields)
+            entry["requestBody"] = {"required": required, **content(op.takes)}
     methods = {scheme: {"type": "http", "scheme": scheme} for scheme in ("bearer", "basic")}
     return {
         "openapi": "3.1.0",
