@@ -141,10 +141,9 @@ def test_a_file_that_was_spoiled_under_the_daemon_is_left_alone(path, spoil, mes
 )
 def test_one_change_that_is_refused_stops_them_all(path, changes):
     valid = {"settings": {"fetch.mode": "select"}, "keys": {"TAVILY_API_KEY": "fine"}}
+    together = {name: valid.get(name, {}) | changes.get(name, {}) for name in valid | changes}
     with pytest.raises(PlaitError) as raised:
-        change(
-            path, **{name: valid.get(name, {}) | changes.get(name, {}) for name in valid | changes}
-        )
+        change(path, **together)
     assert raised.value.code in ("WEB_INVALID_REQUEST", "WEB_INVALID_CONFIG")
     assert (path.read_text("utf-8"), KeyStore().stored()) == (WRITTEN, {})
 
@@ -211,6 +210,7 @@ def test_an_edit_by_hand_before_or_during_a_save_is_kept(path):
 _DYING = """
 import os, signal, sys
 from pathlib import Path
+from plait.engines.rewrite import _attempt
 from plait.server.console.changes import Changes
 from plait.server.console.saving import save
 from plait.settings import load_config
@@ -219,7 +219,7 @@ path = Path(sys.argv[1])
 
 def trace(frame, event, argument):
     global steps
-    if not frame.f_code.co_filename.endswith("rewrite.py"):
+    if frame.f_code is not _attempt.__code__:
         return None
     if (steps := steps - 1) == 0:
         os.kill(os.getpid(), signal.SIGKILL)
@@ -237,7 +237,7 @@ for line in sys.stdin:
 """
 
 
-def test_kill_9_at_every_line_of_a_save_loses_no_setting_or_key(path):
+def test_kill_9_at_every_line_of_a_write_loses_no_setting_or_key(path):
     store, seen = KeyStore(), set()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", _DYING, path], **pipes) as parent:

@@ -28,7 +28,7 @@ _GENERAL = {
     "research": ("pages", "timeout", "max_requests"),
     "cache": ("enabled",),
 }
-_EVERY_ENGINE = ("daily_cap", "rate_limit", "timeout")
+_EVERY_ENGINE = ("daily_cap", "rate_limit", "rate_period", "timeout")
 _OPTIONS = {
     "keenable": ("mode",),
     "kimi": ("mode",),

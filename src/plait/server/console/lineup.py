@@ -1,6 +1,7 @@
 """Every service that a configuration could use, and whether it does."""
 
 from contextlib import suppress
+from functools import cached_property
 
 from plait.engines.catalog import known_kinds
 from plait.engines.roster import Roster
@@ -13,12 +14,17 @@ class Lineup:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.roster = Roster(config)
-        self.services = dict(self.roster.configured)
-        taken = {*self.services, *(service.kind for service in self.services.values())}
+
+    @cached_property
+    def services(self) -> dict[str, Service]:
+        """The configured ones, and then one of every other kind, turned off."""
+        services = dict(self.roster.configured)
+        taken = {*services, *(service.kind for service in services.values())}
         for kind in known_kinds():
             if kind not in taken:
                 with suppress(ConfigError):  # A broken plug-in; `plait engines` says why.
-                    self.services[kind] = Service(kind, EngineConfig(enabled=False))
+                    services[kind] = Service(kind, EngineConfig(enabled=False))
+        return services
 
     def abilities(self, name: str) -> tuple[str, ...]:
         return ("fetch",) if name in OWN_ENGINES else self.services[name].abilities

@@ -1,12 +1,12 @@
 """The settings as the console shows them. A key is only ever said to be there or not."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import Literal
 
 from msgspec import Struct
 
 from plait.engines.keys import KeyStore, from_environment
-from plait.engines.service import PLACEHOLDER_KEY
+from plait.engines.service import PLACEHOLDER_KEY, Service
 from plait.protocol.config import OWN_ENGINES
 from plait.protocol.errors import ConfigError
 from plait.protocol.results import EngineStatus
@@ -76,13 +76,19 @@ def _service(lineup: Lineup, status: EngineStatus, saved: Container[str]) -> Ser
         credential=status.credential,
         terms=status.terms,
         lacks=None if has_endpoint(service) else service.provider.lacks() or "base_url",
-        keys=tuple(
-            KeySlot(variable, bool(from_environment(variable)), variable in saved)
-            for variable in lineup.variables(name)
-            if not variable.startswith(PLACEHOLDER_KEY)
-        ),
+        keys=tuple(_slots(lineup, service, saved)),
         fields=tuple(engine_fields(service)),
     )
+
+
+def _slots(lineup: Lineup, service: Service, saved: Container[str]) -> Iterator[KeySlot]:
+    # A provider's second name for the same key is shown only where it is in use.
+    aliases = service.provider.key_env[1:] if service.config.api_key_env is None else ()
+    for variable in lineup.variables(service.name):
+        slot = KeySlot(variable, bool(from_environment(variable)), variable in saved)
+        needless = variable in aliases or variable.startswith(PLACEHOLDER_KEY)
+        if slot.in_environment or slot.saved or not needless:
+            yield slot
 
 
 def _own(lineup: Lineup, name: str) -> ServiceView:

@@ -11,7 +11,8 @@ export function fieldRow(draft, path, field, label) {
   const value = draft.value(path, field.value);
   let control;
   if (field.kind === "switch") control = toggle({ id }, value, choose);
-  else if (field.kind === "choice") control = select({ id }, field.choices.map(named), value, choose);
+  else if (field.kind === "choice")
+    control = select({ id }, field.choices.map(named), value, choose);
   else control = numberInput(draft, path, field, id);
   return h(".field", null, h("label", { for: id }, label), control);
 }

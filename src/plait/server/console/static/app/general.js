@@ -19,7 +19,8 @@ export function generalPanels(draft, fields) {
     const field = byName.get(`${table}.${name}`);
     const path = ["settings", field.name];
     const below = h(".explained");
-    const explain = (value) => fill(below, h("p.muted", null, t(`${table}.${value}`)), extra(value));
+    const explain = (value) =>
+      fill(below, h("p.muted", null, t(`${table}.${value}`)), extra(value));
     const options = field.choices.map((value) => [value, t(`choice.${value}`)]);
     const chosen = draft.value(path, field.value);
     explain(chosen);
@@ -35,7 +36,11 @@ export function generalPanels(draft, fields) {
   // An unsaved change stays in view, or it could block saving from where nobody sees it.
   const touched = (table) => custom.some((name) => draft.entry(["settings", `${table}.${name}`]));
   const preset = (table) =>
-    choice(table, "preset", (value) => (value === "custom" || touched(table)) && rows(table, ...custom));
+    choice(
+      table,
+      "preset",
+      (value) => (value === "custom" || touched(table)) && rows(table, ...custom),
+    );
   const budgets = (table) => rows(table, "timeout", "engine_timeout", "max_requests");
 
   return [

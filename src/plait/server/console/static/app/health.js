@@ -2,7 +2,7 @@
 
 import { fill, h } from "../open/dom.js";
 import { call } from "./api.js";
-import { duration, milliseconds, number, t } from "./text.js";
+import { duration, milliseconds, number, said, t } from "./text.js";
 import { vitals } from "./vitals.js";
 import { badge, facts, notice, percent, toneOf } from "./widgets.js";
 
@@ -26,13 +26,17 @@ export function showHealth(page, signal) {
     shown = news;
     const read = engines.map((engine) => ({ ...engine, ...vitals(engine) }));
     read.sort((a, b) => URGENCY.indexOf(a.tone) - URGENCY.indexOf(b.tone));
-    fill(cards, read.map((engine) => card(engine, checks.get(engine.status.name))));
+    fill(
+      cards,
+      read.map((engine) => card(engine, checks.get(engine.status.name))),
+    );
     const count = read.filter(({ tone }) => tone === "bad" || tone === "warn").length;
     const line = t(count ? "needAttention" : "allWell", { count });
     if (summary.textContent !== line) fill(summary, line);
   }
 
-  const complain = (refusal) => trouble.textContent === refusal.message || fill(trouble, notice(refusal.message));
+  const complain = (refusal) =>
+    trouble.textContent === refusal.message || fill(trouble, notice(refusal.message));
 
   async function poll() {
     if (signal.aborted) return;
@@ -53,7 +57,12 @@ export function showHealth(page, signal) {
     button.ariaDisabled = null;
   }
 
-  const head = h("header", null, h("div", null, summary, h("p.muted", null, t("health.about"))), button);
+  const head = h(
+    "header",
+    null,
+    h("div", null, summary, h("p.muted", null, t("health.about"))),
+    button,
+  );
   fill(page, head, trouble, cards);
   poll();
 }
@@ -62,17 +71,33 @@ function card(engine, check) {
   const { status, daily_cap, lastError } = engine;
   const time = (ms) => (ms === null ? "–" : milliseconds(ms));
   const used = number(status.used_today) + (daily_cap ? ` / ${number(daily_cap)}` : "");
-  const quota = daily_cap && h(".meter", null, h("span", { style: { width: percent(status.used_today / daily_cap) } }));
+  const quota =
+    daily_cap &&
+    h(".meter", null, h("span", { style: { width: percent(status.used_today / daily_cap) } }));
   const notes = [
-    status.cooldown_reason && t("pausedFor", { time: duration(status.cooldown_seconds), reason: status.cooldown_reason }),
+    status.cooldown_reason &&
+      t("pausedFor", {
+        time: duration(status.cooldown_seconds),
+        reason: said(status.cooldown_reason),
+      }),
     status.problem,
-    lastError && t("lastError", { status: t(`status.${lastError.status}`), time: clock(lastError.time) }),
-    check && t("checked", { status: t(`status.${check.status}`), detail: check.detail || time(check.elapsed_ms) }),
+    lastError &&
+      t("lastError", { status: t(`status.${lastError.status}`), time: clock(lastError.time) }),
+    check &&
+      t("checked", {
+        status: t(`status.${check.status}`),
+        detail: check.detail || time(check.elapsed_ms),
+      }),
   ];
   return h(
     "li.card.engine",
     { "data-engine": status.name },
-    h("header", null, h("h3", null, status.name), badge(t(`condition.${engine.condition}`), engine.tone)),
+    h(
+      "header",
+      null,
+      h("h3", null, status.name),
+      badge(t(`condition.${engine.condition}`), engine.tone),
+    ),
     bars(engine.samples),
     facts([
       [t("median"), time(engine.median)],
@@ -92,7 +117,10 @@ function clock(time) {
 /** A bar for each job, as tall as it was slow. A failure is at full height however quick it was. */
 function bars(samples) {
   const failed = ({ status }) => ["bad", "warn"].includes(toneOf(status));
-  const slowest = Math.max(1, ...samples.filter((sample) => !failed(sample)).map((sample) => sample.elapsed_ms));
+  const slowest = Math.max(
+    1,
+    ...samples.filter((sample) => !failed(sample)).map((sample) => sample.elapsed_ms),
+  );
   const bar = (sample) =>
     h("span", {
       "data-tone": toneOf(sample.status),

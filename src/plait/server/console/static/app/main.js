@@ -24,16 +24,26 @@ export function start() {
 
 function draw() {
   const current = Object.keys(PAGES).find((name) => location.hash === `#${name}`) ?? "settings";
-  const tab = (name) => h("a", { href: `#${name}`, "aria-current": name === current && "page" }, t(name));
+  const tab = (name) =>
+    h("a", { href: `#${name}`, "aria-current": name === current && "page" }, t(name));
   const page = h(`.page.${current}`);
   const bar = h(
     ".bar",
     null,
     h("span.brand", null, h("img", { src: "/console/open/mark.svg", alt: "" }), "plait"),
     h("nav", null, Object.keys(PAGES).map(tab)),
-    h(".tools", null, preferenceButtons(draw), h("button.quiet", { id: "sign-out", onclick: signOut }, t("signOut"))),
+    h(
+      ".tools",
+      null,
+      preferenceButtons(draw),
+      h("button.quiet", { id: "sign-out", onclick: signOut }, t("signOut")),
+    ),
   );
-  fill(document.body, h("header.top", null, bar), h("main", null, h("h1.unseen", null, t(current)), page));
+  fill(
+    document.body,
+    h("header.top", null, bar),
+    h("main", null, h("h1.unseen", null, t(current)), page),
+  );
   visit.abort();
   visit = new AbortController();
   PAGES[current](page, visit.signal);

@@ -44,7 +44,12 @@ export function showPlayground(page, signal) {
         "aria-label": t(`${current}.placeholder`),
         oninput: (event) => (mode.text = event.target.value),
       }),
-      select({ id: "preset", "aria-label": t("field.preset") }, presets, mode.preset, (name) => (mode.preset = name)),
+      select(
+        { id: "preset", "aria-label": t("field.preset") },
+        presets,
+        mode.preset,
+        (name) => (mode.preset = name),
+      ),
       h("button.primary", { id: "run" }, t(current)),
     );
     drawOutput();
@@ -70,11 +75,17 @@ export function showPlayground(page, signal) {
     drawOutput();
   }
 
-  const modes = segments("mode", t("playground"), Object.keys(MODES).map((name) => [name, t(name)]), current, (name) => {
-    attempt.abort();
-    current = name;
-    draw();
-  });
+  const modes = segments(
+    "mode",
+    t("playground"),
+    Object.keys(MODES).map((name) => [name, t(name)]),
+    current,
+    (name) => {
+      attempt.abort();
+      current = name;
+      draw();
+    },
+  );
   fill(page, h("form.asking", { onsubmit: run }, modes, fields), status, output);
   draw();
 }

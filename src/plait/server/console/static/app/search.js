@@ -1,7 +1,7 @@
 // A search's result: how it went, and each hit with the votes that put it there.
 
 import { h } from "../open/dom.js";
-import { milliseconds, number, t } from "./text.js";
+import { milliseconds, said, t } from "./text.js";
 import { timeline } from "./timeline.js";
 import { badge, facts, notice, outsideLink, panel, percent } from "./widgets.js";
 
@@ -10,14 +10,32 @@ export function searchResult(result) {
   const answered = outcomes.filter(({ status }) => status === "ok" || status === "empty");
   const asked = outcomes.filter(({ status }) => status !== "skipped");
   const summary = facts([
-    [t("field.preset"), [t(`choice.${plan.preset}`), " ", h("small.muted", null, t(`reason.${plan.reason}`) ?? plan.reason)]],
+    [
+      t("field.preset"),
+      [
+        t(`choice.${plan.preset}`),
+        " ",
+        h("small.muted", null, t("because", { reason: said(plan.reason) })),
+      ],
+    ],
     [t("answered"), `${answered.length} / ${asked.length}`],
-    [t("took"), [milliseconds(result.elapsed_ms), " ", result.settled_early && badge(t("settledEarly"), "window")]],
+    [
+      t("took"),
+      [
+        milliseconds(result.elapsed_ms),
+        " ",
+        result.settled_early && badge(t("settledEarly"), "window"),
+      ],
+    ],
     rerank && [t("field.rerank"), `${rerank.engine}: ${t(`status.${rerank.status}`)}`],
     plan.official_sites.length > 0 && [t("officialSites"), plan.official_sites.join(", ")],
   ]);
   const best = Math.max(...hits.map((hit) => hit.score));
-  const list = h("ol.hits", null, hits.map((hit) => hitRow(hit, best)));
+  const list = h(
+    "ol.hits",
+    null,
+    hits.map((hit) => hitRow(hit, best)),
+  );
   return [
     panel(t("timeline"), null, summary, timeline(outcomes, result.window_ms)),
     panel(t("hits"), t("hits.about"), hits.length ? list : notice(t("noHits"), "plain")),
@@ -43,7 +61,13 @@ function hitRow(hit, best) {
     h(
       ".tally",
       null,
-      h(".score", null, h("span", null, t("votes", { count: hit.engines.length })), meter, number(hit.score, 4)),
+      h(
+        ".score",
+        null,
+        h("span", null, t("votes", { count: hit.engines.length })),
+        meter,
+        hit.score.toFixed(4),
+      ),
       h("ul.votes", null, hit.engines.map(vote)),
     ),
   );

@@ -15,7 +15,12 @@ const STATES = {
 const filter = { words: "", state: "all", ability: "", cost: "" };
 
 function matches(service) {
-  const text = [service.name, service.kind, t(`alias.${service.kind}`), ...service.keys.map((key) => key.variable)];
+  const text = [
+    service.name,
+    service.kind,
+    t(`alias.${service.kind}`),
+    ...service.keys.map((key) => key.variable),
+  ];
   return (
     text.join(" ").toLowerCase().includes(filter.words.trim().toLowerCase()) &&
     STATES[filter.state](service) &&
@@ -33,14 +38,20 @@ export function servicesPanel(draft, services) {
     rows.forEach((row, index) => (row.hidden = !matches(services[index])));
     const shown = rows.filter((row) => !row.hidden).length;
     nothing.hidden = shown > 0;
-    fill(count, t("serviceCount", { shown, on: services.filter(STATES.on).length, all: services.length }));
+    fill(
+      count,
+      t("serviceCount", { shown, on: services.filter(STATES.on).length, all: services.length }),
+    );
   }
   const set = (name) => (value) => {
     filter[name] = value;
     apply();
   };
   const menu = (name, values) => {
-    const options = [["", t(`any.${name}`)], ...values.map((value) => [value, t(`${name}.${value}`)])];
+    const options = [
+      ["", t(`any.${name}`)],
+      ...values.map((value) => [value, t(`${name}.${value}`)]),
+    ];
     return select({ id: name, "aria-label": t(name) }, options, filter[name], set(name));
   };
 
@@ -57,9 +68,17 @@ export function servicesPanel(draft, services) {
     }),
     menu("ability", ["search", "fetch", "rerank", "decide"]),
     menu("cost", ["free", "quota", "paid"]),
-    segments("state", t("state"), Object.keys(STATES).map((s) => [s, t(`state.${s}`)]), filter.state, set("state")),
+    segments(
+      "state",
+      t("state"),
+      Object.keys(STATES).map((s) => [s, t(`state.${s}`)]),
+      filter.state,
+      set("state"),
+    ),
   );
   apply();
-  const head = h("header", null, h("h2", null, t("services")), count);
+  const onclick = () => document.querySelector(".general input:checked").focus();
+  const skip = h("button.quiet.skip", { id: "skip", type: "button", onclick }, t("toGeneral"));
+  const head = h("header", null, h("h2", null, t("services")), count, skip);
   return h("section.card.panel.services", null, head, filters, h("ul", null, rows), nothing);
 }

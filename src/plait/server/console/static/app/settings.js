@@ -15,7 +15,11 @@ addEventListener("beforeunload", (event) => draft.size && event.preventDefault()
 export async function showSettings(page, signal) {
   const content = h("fieldset.columns");
   const status = h("p", { role: "status" });
-  const discard = h("button", { id: "discard", type: "button", onclick: () => reset(overview) }, t("discard"));
+  const discard = h(
+    "button",
+    { id: "discard", type: "button", onclick: () => reset(overview) },
+    t("discard"),
+  );
   const submit = h("button.primary", { id: "save" }, t("save"));
   const bar = h(".savebar.card", null, status, discard, submit);
   let overview;
@@ -37,7 +41,12 @@ export async function showSettings(page, signal) {
       content,
       overview.problems.map((problem) => notice(problem)),
       servicesPanel(draft, overview.services),
-      h(".general", null, generalPanels(draft, overview.fields), h("p.muted.path", null, t("savedIn"), " ", h("code", null, overview.path))),
+      h(
+        ".general",
+        null,
+        generalPanels(draft, overview.fields),
+        h("p.muted.path", null, t("savedIn"), " ", h("code", null, overview.path)),
+      ),
     );
     reportDraft();
   }
@@ -74,7 +83,8 @@ export async function showSettings(page, signal) {
   }
   draft.onchange = reportDraft;
   // Enter in the search box is not a wish to save.
-  const onkeydown = (event) => event.key === "Enter" && event.target.id === "find" && event.preventDefault();
+  const onkeydown = (event) =>
+    event.key === "Enter" && event.target.id === "find" && event.preventDefault();
   fill(page, h("form", { onsubmit: save, onkeydown, novalidate: true }, content, bar));
   draw();
 }

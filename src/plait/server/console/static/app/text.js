@@ -2,7 +2,7 @@
 
 import { language } from "../open/preferences.js";
 import en from "./text-en.js";
-import zh from "./text-zh.js";
+import zh, { SAYINGS } from "./text-zh.js";
 
 const TEXT = { en, zh };
 
@@ -11,6 +11,11 @@ export function t(key, values = {}) {
   const lines = TEXT[language()];
   const line = (values.count === 1 && lines[`${key}.one`]) || lines[key];
   return line?.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+}
+
+/** The daemon speaks English. Its commonest phrases are translated, and the rest are left. */
+export function said(phrase) {
+  return (language() === "zh" && SAYINGS.get(phrase)) || phrase;
 }
 
 export function number(value, digits = 0) {

@@ -14,7 +14,10 @@ export function vitals({ status, samples }) {
   // A job that its caller cancelled says nothing about the provider.
   const judged = samples.filter((sample) => sample.status !== "cancelled");
   const errors = judged.filter((sample) => !succeeded(sample));
-  const times = judged.filter(succeeded).map((sample) => sample.elapsed_ms).sort((a, b) => a - b);
+  const times = judged
+    .filter(succeeded)
+    .map((sample) => sample.elapsed_ms)
+    .sort((a, b) => a - b);
   return {
     ...condition(status, judged.slice(-LATEST)),
     median: quantile(times, 0.5),

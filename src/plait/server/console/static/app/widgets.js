@@ -2,7 +2,14 @@
 
 import { h } from "../open/dom.js";
 
-const TONES = { ok: "good", empty: "good", skipped: "plain", cancelled: "plain", rate_limited: "warn", quota_exhausted: "warn" };
+const TONES = {
+  ok: "good",
+  empty: "good",
+  skipped: "plain",
+  cancelled: "plain",
+  rate_limited: "warn",
+  quota_exhausted: "warn",
+};
 
 /** The colour of an outcome's status: good, plain, warn or bad. */
 export const toneOf = (status) => TONES[status] ?? "bad";
@@ -23,7 +30,13 @@ export function panel(title, about, ...content) {
 /** Radio buttons in a row, so that the arrow keys work. `options` are pairs of value and label. */
 export function segments(name, label, options, chosen, choose) {
   const option = ([value, text]) => {
-    const radio = { type: "radio", name, value, checked: value === chosen, onchange: () => choose(value) };
+    const radio = {
+      type: "radio",
+      name,
+      value,
+      checked: value === chosen,
+      onchange: () => choose(value),
+    };
     return h("label", null, h("input", radio), h("span", null, text));
   };
   return h(".segments", { role: "radiogroup", "aria-label": label }, options.map(option));
@@ -37,7 +50,13 @@ export function select(attributes, options, chosen, choose) {
 
 export function toggle(attributes, on, choose) {
   const onchange = (event) => choose(event.target.checked);
-  return h("input.switch", { ...attributes, type: "checkbox", role: "switch", checked: on, onchange });
+  return h("input.switch", {
+    ...attributes,
+    type: "checkbox",
+    role: "switch",
+    checked: on,
+    onchange,
+  });
 }
 
 /** Only a web address becomes a link, since this one came from the web. */

@@ -58,7 +58,11 @@ export function showSignIn(signedIn, reason) {
         problem,
         h("button.primary", null, text.submit),
       ),
-      h("div", null, preferenceButtons(() => showSignIn(signedIn, reason))),
+      h(
+        "div",
+        null,
+        preferenceButtons(() => showSignIn(signedIn, reason)),
+      ),
     ),
   );
   field.focus();

@@ -1,0 +1,100 @@
+"""Someone at the console, in plait's own Chromium."""
+
+import json
+from base64 import b64decode
+from contextlib import contextmanager
+
+import plait
+import plait.sync
+from plait.browser.locate import installed
+from tests.support.daemon import TOKEN
+from tests.support.needs import need
+from tests.support.web import DEFAULTS_OFF, config
+
+_UNTIL = """new Promise((resolve, reject) => {{
+  const look = () => {{ const found = {0}; found ? resolve(true) : setTimeout(look, 10); }};
+  setTimeout(() => reject(new Error(document.body.innerText)), 25000);
+  look();
+}})"""
+_HELPERS = """
+var $ = (selector) => document.querySelector(selector);
+var $$ = (selector) => [...document.querySelectorAll(selector)];
+"""
+
+
+@contextmanager
+def open_chromium(folder, viewport=(1280, 800)):
+    need(installed(plait.Config()), "chromium (Debian: chromium)")
+    browser = {"data_dir": str(folder), "viewport": viewport, "script_timeout": 30}
+    settings = config(engines=DEFAULTS_OFF, network={"allow": ["127.0.0.1/32"]}, browser=browser)
+    with plait.sync.open_client(settings) as client:
+        yield client
+
+
+def with_id(name):
+    return f'[id="{name}"]'
+
+
+class Person:
+    def __init__(self, session):
+        self.session = session
+
+    def do(self, tool, **arguments):
+        reply = self.session.call(f"browser_{tool}", **arguments)
+        assert not reply.error, reply.error
+        return reply
+
+    def js(self, code):
+        return json.loads(self.do("evaluate", code=_HELPERS + code).output)
+
+    def until(self, condition):
+        self.js(_UNTIL.format(condition))
+
+    def see(self, selector):
+        self.until(f"$({selector!r})")
+
+    def texts(self, selector):
+        """Of the elements that are on view."""
+        return self.js(f"$$({selector!r}).filter(e => e.checkVisibility()).map(e => e.textContent)")
+
+    def press(self, keys):
+        self.do("send_keys", keys=keys)
+
+    def focused(self):
+        return self.js("document.activeElement.id || document.activeElement.textContent")
+
+    def click(self, selector):
+        x, y = self.js(
+            f"var e = $({selector!r}); e.scrollIntoView({{block: 'center'}});"
+            "var box = e.getBoundingClientRect(); [box.x + box.width / 2, box.y + box.height / 2]"
+        )
+        self.do("click_at", x=x, y=y)
+
+    def type(self, selector, text):
+        self.js(f"$({selector!r}).focus(); $({selector!r}).select()")
+        self.press(text or "Backspace")
+
+    def sign_in(self, url):
+        self.do("navigate_to_url", url=f"{url}/console")
+        self.see("#token")
+        self.press(TOKEN)
+        self.press("Enter")
+        self.see(".service")
+
+    def go(self, page):
+        self.click(f'nav [href="#{page}"]')
+        self.see({"settings": ".service", "playground": "#run", "health": ".engine"}[page])
+
+    def ask(self, mode, text, preset):
+        self.click(f'[name="mode"][value="{mode}"]')
+        self.js(f"$('#preset').value = {preset!r}; $('#preset').dispatchEvent(new Event('change'))")
+        self.type("#subject", text)
+        self.press("Enter")
+        self.see(".output:not([aria-busy]) :is(.panel, .notice)")
+
+    def save(self):
+        self.click("#save")
+        self.see('.savebar[data-tone="good"]')
+
+    def picture(self, full_page=False):
+        return b64decode(self.do("screenshot", full_page=full_page).images[0])
