@@ -89,6 +89,11 @@ def test_a_file_that_does_not_exist_is_created(tmp_path):
     change(path, switches={"tavily": False})
     expected = {"version": 1, "engines": {"tavily": {"enabled": False}}}
     assert tomllib.loads(path.read_text()) == expected
+    change(path, settings={"search.preset": "fast"})
+    change(
+        path, settings={"search.custom.grace": 1, "fetch.mode": "select"}, switches={"exa": True}
+    )
+    assert path.read_text().count("\n\n[") == path.read_text().count("[") == 5
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import tomlkit
@@ -42,7 +43,17 @@ def apply_edits(text: str, edits: Sequence[Edit]) -> str:
 def _in_place(text: str, edit: Edit) -> str:
     document = tomlkit.parse(text)
     _apply(document, edit, _new_table)
-    return document.as_string()
+    return _spaced(document.as_string(), text)
+
+
+def _spaced(text: str, before: str) -> str:
+    """tomlkit can leave no blank line above a header that it adds, or that follows a new table."""
+    old = set(pairwise(before.split("\n")))
+    lines = []
+    for above, line in pairwise(["", *text.split("\n")]):
+        crowded = line.startswith("[") and above.strip()[:1] not in ("", "#")
+        lines += ["", line] if crowded and (above, line) not in old else [line]
+    return "\n".join(lines)
 
 
 def _as_dotted_key(text: str, edit: Edit) -> str:
