@@ -11,6 +11,15 @@ from plait.protocol.results import Outcome
 from plait.server.api import EVENT_STREAM, Operation
 from plait.server.replies import STATUSES
 
+_EVENT = {
+    "type": "object",
+    "required": ["event", "data"],
+    "properties": {
+        "event": {"enum": ["partial", "final", "error"]},
+        "data": {"type": "string", "contentMediaType": "application/json"},
+    },
+}
+
 
 class Problem(msgspec.Struct):
     code: str
@@ -42,7 +51,7 @@ def document(operations: Sequence[Operation]) -> dict[str, Any]:
     for op in operations:
         success: dict[str, Any] = {"description": "Success"}
         if op.streams:
-            success["content"] = {EVENT_STREAM: {"schema": {"type": "string"}}}
+            success["content"] = {EVENT_STREAM: {"schema": _EVENT}}
         elif op.gives:
             success |= content(op.gives)
         entry = paths.setdefault(op.path, {})[op.method.lower()] = {
