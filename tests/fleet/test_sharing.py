@@ -239,7 +239,10 @@ async def test_a_hung_server_is_left_out_until_it_answers(web, valkey):
 
 
 async def test_only_the_first_search_waits_for_a_silent_server(autojump_clock, web):
-    async with listen(lambda stream: trio.sleep_forever(), raw=True) as server:
+    async def say_nothing(stream):
+        await trio.sleep_forever()
+
+    async with listen(say_nothing, raw=True) as server:
         url, limit = f"redis://127.0.0.1:{server.port}", {"rate_limit": 999}
         async with machines(web, url, 1, engine=limit, state={"timeout": 0.05}) as (client,):
             waits = []
