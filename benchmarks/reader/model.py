@@ -6,11 +6,10 @@ from torch.nn import functional
 
 from benchmarks.reader.batches import Batch
 from plait.organize.reader.features import Bags, Features
-from plait.organize.reader.network import ROUNDS
+from plait.organize.reader.network import PAGE_TYPES, ROUNDS
 
 EMBEDDING, GROUP, BLOCK, MESSAGE = 16, 40, 64, 23
 DROPOUT = 0.1
-PAGE_TYPES = ("article", "collection", "documentation", "forum", "listing", "product", "service")
 
 
 class Model(nn.Module):

@@ -18,12 +18,12 @@ from torch.nn import functional
 from benchmarks.reader.batches import keep_tokens, make_batch
 from benchmarks.reader.corpora import FOLDS, Sample, samples
 from benchmarks.reader.labels import label_blocks
-from benchmarks.reader.model import PAGE_TYPES, Model
+from benchmarks.reader.model import Model
 from plait.organize.reader import network
 from plait.organize.reader.features import Bags, Features, describe
 from plait.organize.reader.parse import parse
 
-EPOCHS = 8
+EPOCHS = 6
 F1_WEIGHT = 0.3
 TYPE_WEIGHT = 0.1
 PAGES_PER_STEP = 6
@@ -152,7 +152,7 @@ def train(examples: list[Example], tokens: list[str], path: Path, seed: int = 0)
         optimizer.zero_grad()
         logits, types = model(make_batch([pages[i] for i in step], is_tag))
         shown = [examples[i] for i in step]
-        named = [PAGE_TYPES.index(e.sample.page_type.removeprefix("zh-")) for e in shown]
+        named = [network.PAGE_TYPES.index(e.sample.page_type.removeprefix("zh-")) for e in shown]
         type_loss = functional.cross_entropy(types, torch.tensor(named), reduction="sum")
         (loss_of(logits, shown) + TYPE_WEIGHT * type_loss).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 2)

@@ -91,3 +91,11 @@ def language(root: LexborNode) -> str:
         if _NAME.fullmatch(name) and name.lower() not in _NO_LANGUAGE:
             return name.lower()
     return ""
+
+
+def is_listing(node: LexborNode) -> bool:
+    """Whether a bare `code` element is a block of several lines."""
+    after = node.next
+    if after is not None and (after.text_content or "").strip():
+        return False
+    return "\n" in node.text(deep=False).strip() or any(c.tag == "br" for c in node.iter())

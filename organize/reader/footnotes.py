@@ -16,8 +16,8 @@ def find_notes(layout: Layout, blocks: Iterable[Block]) -> dict[str, Box]:
     candidates = {
         f"#{identifier}": box
         for box in layout.boxes
-        if box.tag in ("li", "aside", "div", "p")
-        and (identifier := box.attributes.get("id"))
+        if (identifier := box.attributes.get("id"))
+        and box.tag in ("li", "aside", "div", "p")
         and box.end - box.start <= _MAX_BLOCKS
     }
     notes: dict[str, Box] = {}

@@ -8,6 +8,7 @@ from msgspec import Struct
 Attributes = dict[str, str | None]
 
 HEADINGS: Final = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+PROSE: Final = HEADINGS | {"p", "dt"}
 LISTS: Final = frozenset({"ul", "ol", "menu", "dir"})
 CELLS: Final = frozenset({"td", "th"})
 

@@ -42,12 +42,13 @@ _FORMATTING: Final = frozenset({
 _NOTABLE_TAG: Final = re.compile(
     rf"""[^<]*+(?:<(?:
         /[a-z0-9]++>
+      | (?:div|a|span|li|p|img|ul|path|svg)(?:[ ][a-z-]++="[^"]*+"){{0,100}}+>
       | {_NOT_MARKUP}
-      | (?:div|a|span|li|(?!(?i:{"|".join(sorted(_FORMATTING - {"a"}))})[\s/])[a-zA-Z][\w-]*+)
+      | (?:(?!(?i:{"|".join(sorted(_FORMATTING - {"a"}))})[\s/])[a-zA-Z][\w-]*+)
         (?:\s++[\w:@.-]++(?:="[^"]*+"|='[^']*+'|=[^\s>"']++)?+){{0,100}}+\s*+/?>
       | (?![a-zA-Z/])
     )[^<]*+)*+(?:<(/?[^\s/>]*+)({_INSIDE_TAG}))?""",
-    re.X,
+    re.X | re.A,
 )
 _TABLE_PARTS: Final = frozenset({"table", "tbody", "thead", "tfoot", "tr", "td", "th", "caption"})
 # An end tag does not reach past these.

@@ -60,7 +60,6 @@ class Metadata(msgspec.Struct, frozen=True, kw_only=True):
     description: str
     types: frozenset[str]
     """Its schema.org and Open Graph types, in lower case."""
-    article_body: str
     author: str | None
     published: str | None
     language: str | None
@@ -86,7 +85,9 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
     )
     title = next((n for n in tree.tags("title") if n.parent and n.parent.tag != "svg"), None)
     titles = (meta.get("og:title"), _name(main.get("headline")), title.text() if title else "")
-    canonical = tree.css_first('link[rel~="canonical" i][href]')
+    canonical = next(
+        (n for n in tree.tags("link") if n.attrs.sget("rel").lower() == "canonical"), None
+    )
     canonical_href = canonical.attrs.sget("href") if canonical else meta.get("og:url")
     types = {_name(thing.get("@type")) for thing in things} | {f"og{meta.get('og:type', '')}"}
     return Metadata(
@@ -95,7 +96,6 @@ def read_metadata(tree: LexborHTMLParser, url: str) -> Metadata:
         site=_tidy(meta.get("og:site_name")),
         description=_tidy(meta.get("description") or meta.get("og:description")),
         types=frozenset(name.lower() for name in types),
-        article_body=_name(main.get("articleBody")),
         author=_author(tree, meta, main),
         published=_published(tree, meta, main, url),
         language=_language(tree, meta),
@@ -129,7 +129,9 @@ def _tidy(text: str | None) -> str:
 
 
 def _linked_data(tree: LexborHTMLParser) -> Iterator[dict[str, Any]]:
-    for script in tree.css('script[type="application/ld+json" i]'):
+    for script in tree.tags("script"):
+        if script.attrs.get("type") != "application/ld+json":
+            continue
         try:
             # Raw line feeds within strings are a common slip.
             queue = [msgspec.json.decode(script.text().replace("\n", " "))]
@@ -154,9 +156,7 @@ def _author(tree: LexborHTMLParser, meta: dict[str, str], main: dict[str, Any]) 
     def candidates() -> Iterator[str | None]:
         yield _name(main.get("author"))
         yield from map(meta.get, _AUTHOR_KEYS)
-        node = tree.css_first(
-            '[itemprop="author"], a[rel~="author"], .author-name, .byline, .author'
-        )
+        node = tree.css_first('[itemprop="author"], a[rel~="author"], .byline, .author')
         if node:
             yield (node.css_first('[itemprop="name"], a') or node).text()
 

@@ -17,6 +17,15 @@ import numpy as np
 from plait.organize.reader.features import Bags, Features, Floats, Indexes
 
 ROUNDS: Final = 2
+PAGE_TYPES: Final = (
+    "article",
+    "collection",
+    "documentation",
+    "forum",
+    "listing",
+    "product",
+    "service",
+)
 # BLAS starts threads for larger products, which at these sizes only burns CPU.
 _ROWS_AT_ONCE: Final = 16
 
@@ -37,17 +46,18 @@ class Network:
     def predict(self, page: Features) -> Floats:
         """The probability that each block is main content."""
         parent, own = page.parent, page.block_group
+        above, jumps = parent[own], _jumps(parent)
         names = _sum_by(self._embed(page.names), page.box_group)
         names /= np.sqrt(np.bincount(page.box_group), dtype=np.float32)[:, None]
         group = self._layer("group", page.groups, names)
-        kind = np.broadcast_to(self._embed(page.page), (len(own), names.shape[1]))
+        kind = self._embed(page.page).repeat(len(own), 0)
         block = self._layer(
             "block", page.blocks, self._embed(page.words), self._embed(page.hints), kind,
-            group[own], group[parent[own]], _over_ancestors(group, parent)[own],
+            group.take(own, 0), group.take(above, 0), _over_ancestors(group, jumps).take(own, 0),
         )  # fmt: skip
         weight = np.sqrt(page.length)[:, None]
         for step in range(ROUNDS):
-            chance = self._chance(f"out{step}", block)[:, None]
+            chance = _sigmoid(self._affine(f"out{step}", block))
             mass = chance * page.length[:, None]
             mass /= mass.sum() + 1
             message = np.hstack([self._layer(f"send{step}", block), chance])
@@ -60,40 +70,56 @@ class Network:
             padded = np.zeros((len(own) + 2, message.shape[1]), np.float32)
             padded[1:-1] = message
             block = block + self._layer(
-                f"update{step}", block, group[own], group[parent[own]],
-                _over_ancestors(group, parent)[own], np.broadcast_to(group[0], group[own].shape),
-                padded[:-2], padded[2:], alike[page.path], totals[1:, -1:].astype(np.float32),
+                f"update{step}", block, group.take(own, 0), group.take(above, 0),
+                _over_ancestors(group, jumps).take(own, 0), group[:1].repeat(len(own), 0),
+                padded[:-2], padded[2:], alike.take(page.path, 0),
+                totals[1:, -1:].astype(np.float32),
             )  # fmt: skip
-        return self._chance(f"out{ROUNDS}", block)
+        return _sigmoid(self._calibrated(self._affine(f"out{ROUNDS}", block)[:, 0], group[:1]))
+
+    def _calibrated(self, logits: Floats, root: Floats) -> Floats:
+        """Logits as they hold on unseen sites. The constants come from cross-validation.
+
+        The network is too generous on pages with one body of prose, and too sure of itself on the
+        types of page whose content is scattered.
+        """
+        types = self._affine("page_type", root)[0]
+        odds = dict(zip(PAGE_TYPES, np.exp(types - types.max()).tolist(), strict=True))
+        scattered = (odds["collection"] + odds["listing"] + odds["service"]) / sum(odds.values())
+        result: Floats = logits / (1.1 + 1.8 * scattered) - 0.7 * (1 - scattered)
+        return result
 
     def _embed(self, bags: Bags) -> Floats:
-        vectors = self._weights["embedding.weight"][bags.tokens]
+        vectors = self._weights["embedding.weight"].take(bags.tokens, 0)
         sums = _sum_by(vectors, np.repeat(np.arange(len(bags.sizes)), bags.sizes))
         sums /= np.sqrt(bags.sizes, dtype=np.float32)[:, None]
-        return sums[bags.rows]
+        return sums.take(bags.rows, 0)
 
     def _affine(self, name: str, *inputs: Floats) -> Floats:
         matrix = self._weights[f"{name}.weight"]
         rows = len(inputs[0])
         batches = -(-rows // _ROWS_AT_ONCE)
-        stacked = np.zeros((batches * _ROWS_AT_ONCE, len(matrix)), np.float32)
+        stacked = np.empty((batches * _ROWS_AT_ONCE, len(matrix)), np.float32)
+        stacked[rows:] = 0
         np.concatenate(inputs, axis=1, out=stacked[:rows])
         product = stacked.reshape(batches, _ROWS_AT_ONCE, -1) @ matrix
-        result: Floats = product.reshape(len(stacked), -1)[:rows] + self._weights[f"{name}.bias"]
+        result: Floats = product.reshape(len(stacked), -1)[:rows]
+        result += self._weights[f"{name}.bias"]
         return result
 
     def _layer(self, name: str, *inputs: Floats) -> Floats:
         return np.maximum(self._affine(name, *inputs), np.float32(0))
-
-    def _chance(self, name: str, block: Floats) -> Floats:
-        result: Floats = (1 + np.tanh(self._affine(name, block)[:, 0] / 2)) / 2
-        return result
 
 
 @cache
 def shipped_network() -> Network:
     with files(__package__).joinpath("weights.npz").open("rb") as file:
         return Network(file)
+
+
+def _sigmoid(logits: Floats) -> Floats:
+    result: Floats = (1 + np.tanh(logits / 2)) / 2
+    return result
 
 
 def _sum_by(values: Floats, index: Indexes) -> Floats:
@@ -108,10 +134,17 @@ def _means(sums: Floats) -> Floats:
     return np.hstack([sums[:, :-2] / sums[:, -2:-1], sums[:, -1:]])
 
 
-def _over_ancestors(values: Floats, parent: Indexes) -> Floats:
-    """The maximum over each group and those above it, doubling the reach at every step."""
+def _jumps(parent: Indexes) -> list[Indexes]:
+    """Each group's ancestor 1, 2, 4... steps up, until all of them are the root."""
+    jumps = [parent]
     while parent.any():
-        values = np.maximum(values, values[parent])
         parent = parent[parent]
-    highest: Floats = np.maximum(values, values[0])
-    return highest
+        jumps.append(parent)
+    return jumps
+
+
+def _over_ancestors(values: Floats, jumps: list[Indexes]) -> Floats:
+    """The maximum over each group and all those above it."""
+    for jump in jumps:
+        values = np.maximum(values, values.take(jump, 0))
+    return values

@@ -49,7 +49,12 @@ def read_pdf(body: bytes) -> Document:
     for line in (line for page in pages for line in page):
         sizes[line.size] += len(line.text)
     usual = max(sizes, key=sizes.__getitem__, default=0)
-    paragraphs = [_markdown(lines, usual) for page in pages for lines in _paragraphs(page)]
+    paragraphs = [
+        _markdown(lines, usual, full)
+        for page in pages
+        if (full := _full_width(page))
+        for lines in _paragraphs(page, full)
+    ]
     first = pages[0][0] if pages and pages[0] else None
     created = _DATE.match(info["CreationDate"])
     return Document(
@@ -85,21 +90,27 @@ def _lines(page: pdfium.PdfTextPage) -> Iterator[_Line]:
     position = 0
     for source in page.get_text_range(errors="replace").split("\r\n"):
         if text := " ".join(_UNPRINTED.sub("", source).split()):
-            # The middle of a line is past any bullet or drop capital.
-            middle = position + len(source) // 2
-            middle -= source[len(source) // 2].isspace()
-            index = raw.FPDFText_GetCharIndexFromTextIndex(page, max(middle, position))
-            box = raw.FS_RECTF()
-            raw.FPDFText_GetLooseCharBox(page, index, box)
-            yield _Line(text, round(box.top - box.bottom), box.bottom)
+            # Three samples outvote a bullet, a drop capital or a word in another font.
+            inked = [offset for offset, character in enumerate(source) if not character.isspace()]
+            samples = [_type_at(page, position + inked[len(inked) * n // 4]) for n in (1, 2, 3)]
+            yield _Line(text, *sorted(samples)[1])
         position += len(source.encode("utf-16-le")) // 2 + 2
 
 
-def _paragraphs(lines: list[_Line]) -> Iterator[list[_Line]]:
+def _type_at(page: pdfium.PdfTextPage, position: int) -> tuple[float, float]:
+    """The height and the bottom of a character."""
+    box = raw.FS_RECTF()
+    raw.FPDFText_GetLooseCharBox(page, raw.FPDFText_GetCharIndexFromTextIndex(page, position), box)
+    return round(box.top - box.bottom), box.bottom
+
+
+def _full_width(lines: list[_Line]) -> int:
+    """How many characters a page's wrapped lines have."""
+    return sorted(len(line.text) for line in lines)[len(lines) * 4 // 5] if lines else 0
+
+
+def _paragraphs(lines: list[_Line], full: int) -> Iterator[list[_Line]]:
     """Group the lines that a page's width wrapped."""
-    if not lines:
-        return
-    full = sorted(len(line.text) for line in lines)[len(lines) * 3 // 4]
     group = [lines[0]]
     for line in lines[1:]:
         last = group[-1]
@@ -116,7 +127,7 @@ def _paragraphs(lines: list[_Line]) -> Iterator[list[_Line]]:
     yield group
 
 
-def _markdown(lines: list[_Line], usual: float) -> str:
+def _markdown(lines: list[_Line], usual: float, full: int) -> str:
     widest = max(len(line.text) for line in lines)
     if lines[0].size > 1.2 * usual and len(lines) <= 3 and widest < 120:
         return "## " + escape(" ".join(line.text for line in lines))
@@ -124,7 +135,7 @@ def _markdown(lines: list[_Line], usual: float) -> str:
     rows: list[list[str]] = [[]]
     for line in lines:
         rows[-1].append(line.text)
-        if len(line.text) < max(0.6 * widest, 20) or line.text[-1].isdigit():
+        if len(line.text) < max(0.7 * full, 25) or line.text[-1].isdigit():
             rows.append([])
         elif line.text[-1] < _FIRST_CJK:
             rows[-1].append(" ")

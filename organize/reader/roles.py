@@ -49,4 +49,4 @@ def role_of(classes: str, hiding: frozenset[str]) -> Role:
 
 def is_only_furniture(landmark: LexborNode) -> bool:
     """Whether a landmark is what it claims, and not a wrapper or an unclosed tag around more."""
-    return landmark.css_first("main, h1, pre, [role=main], article p + p") is None
+    return landmark.css_first("main, h1, pre, article p + p, [role=main]") is None

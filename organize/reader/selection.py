@@ -9,6 +9,7 @@ from itertools import accumulate, compress
 from operator import mul
 from typing import Final
 
+import numpy as np
 from msgspec import Struct
 
 from plait.organize.reader.footnotes import find_notes
@@ -30,6 +31,8 @@ _FLOW: Final = HEADINGS | LISTS | {
 _FRAMES: Final = frozenset({"figure", "article", "main", "td"})
 _CARD: Final = 1000
 _IMAGE_FILE: Final = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|avif)\b", re.I)
+_MIN_REPEAT: Final = 20
+_SURE: Final = 0.8
 _MAX_CLIMB: Final = 8
 
 
@@ -54,14 +57,11 @@ def _threshold(measures: Measures) -> float:
 
     It is near one half where the network is sure, and lower where no part of a page stands out.
     """
-    ranked = sorted(zip(measures.chances, measures.lengths, strict=True), reverse=True)
-    expected = sum(chance * length for chance, length in ranked)
-    best = found = kept = 0.0
-    for chance, length in ranked:
-        found += chance * length
-        kept += length
-        best = max(best, found / (kept + expected))
-    return max(best, _UNLIKELY)
+    chances, lengths = np.array(measures.chances), np.array(measures.lengths)
+    ranked = np.argsort(-chances)
+    found = (chances * lengths)[ranked].cumsum()
+    halved_f1 = found / (lengths[ranked].cumsum() + found[-1:])
+    return float(halved_f1.max(initial=_UNLIKELY))
 
 
 def find_furniture(layout: Layout) -> list[bool]:
@@ -87,16 +87,15 @@ class _Selection:
         self._tables = tables
         threshold = _threshold(measures)
         self._keep = [
-            chance >= threshold and bool(block.text)
+            chance >= (0.5 if measures.furniture[block.box] else threshold) and bool(block.text)
             for chance, block in zip(measures.chances, layout.blocks, strict=True)
         ]
         self._length_before = [0.0, *accumulate(measures.lengths)]
         self._kept_before: list[float] = []
 
     def run(self) -> list[bool]:
-        for step in (
-            self._small_page, self._manual, self._fill_gaps, self._whole_units, self._headings, self._pictures,
-        ):  # fmt: skip
+        steps = (self._repeats, self._small_page, self._manual, self._fill_gaps, self._whole_units)
+        for step in (*steps, self._headings, self._pictures):
             self._kept_before = [0.0, *accumulate(map(mul, self._lengths, self._keep))]
             step()
         for box in find_notes(self._layout, compress(self._layout.blocks, self._keep)).values():
@@ -163,7 +162,9 @@ class _Selection:
         # For each box, the nearest one at or above it that is not part of a flow of text.
         holder = [0] * len(boxes)
         for box in boxes[1:]:
-            holder[box.index] = holder[box.parent] if box.tag in _FLOW else box.index
+            only = box.children[0] if len(box.children) == 1 else None
+            wraps = isinstance(only, Box) and only.tag in ("blockquote", "table", "figure")
+            holder[box.index] = holder[box.parent] if box.tag in _FLOW or wraps else box.index
         for block in self._layout.blocks:
             index = block.index
             if self._keep[index] or not block.text or self._furniture[block.box]:
@@ -185,15 +186,40 @@ class _Selection:
             if box.start < done:
                 continue
             if box.index in self._tables:
-                self._set(box, self._share(box) > 0.25)
+                self._set(box, self._share(box) > 0.25 or self._is_announced(box))
                 done = box.end
             elif (
                 (box.tag in LISTS or box.tag in HEADINGS or box.tag in ("blockquote", "dl"))
                 and box.end - box.start <= 3 * len(box.children)
-                and self._share(box) > 0.5
+                and (self._share(box) > 0.5 or self._is_announced(box))
             ):
                 self._set(box, True)
                 done = box.end
+
+    def _is_announced(self, box: Box) -> bool:
+        """Whether a box follows a kept sentence that ends in a colon."""
+        before = self._layout.blocks[box.start - 1]
+        return (
+            box.start > 0
+            and box.tag not in HEADINGS
+            and self._keep[before.index]
+            and self._lengths[before.index] > 30
+            and before.text.endswith((":", "："))
+            and not self._furniture[box.index]
+        )
+
+    def _repeats(self) -> None:
+        """Drop the further copies that carousels and responsive layouts make of a text."""
+        seen: set[str] = set()
+        boxes = self._layout.boxes
+        for block in compress(self._layout.blocks, self._keep[:]):
+            # Reference pages say the same of one entry after another, and mean it.
+            box = boxes[block.box]
+            entry = box.tag in ("dt", "dd") or boxes[box.parent].tag == "dd"
+            if block.kind == "text" and len(block.text) > _MIN_REPEAT and not entry:
+                if block.text in seen and self._chances[block.index] < _SURE:
+                    self._keep[block.index] = False
+                seen.add(block.text)
 
     def _headings(self) -> None:
         """Keep a heading whose section opens with kept text, and drop one over nothing."""
