@@ -15,19 +15,21 @@ firsts = count(0, 10**7)
 
 async def measure(target):
     async def run(**shape):
-        load = Load(duration=6, warmup=2, timeout=30, **shape)
+        load = Load(duration=8, warmup=3, timeout=30, **shape)
         return await drive(target, load, Traffic(first=next(firsts)))
 
     ratios = {2: [], 10: []}
     for _ in range(ROUNDS):
-        peak = max([(await run(concurrency=callers)).throughput for callers in (32, 128)])
-        print(f"{target.name}: peak {peak:.0f} a second")
+        closed = [await run(concurrency=callers) for callers in (32, 128)]
+        peak, cost = max((report.throughput, report.cpu_ms_per_call) for report in closed)
+        print(f"{target.name}: peak {peak:.0f} a second, {cost} ms of CPU each")
         for factor, found in ratios.items():
             report = await run(rate=factor * peak)
             found.append(report.throughput / peak)
             shed = report.latency_of.get("shed")
             print(
-                f"  at {factor}x: {report.throughput:.0f} a second, {report.failed} failed, "
+                f"  at {factor}x: {report.throughput:.0f} a second, "
+                f"{report.cpu_ms_per_call} ms of CPU each, {report.failed} failed, "
                 f"p99 {report.latency and report.latency.p99} ms, {report.shed} shed "
                 f"with p50 {shed and shed.p50} ms and p99 {shed and shed.p99} ms"
             )

@@ -66,6 +66,17 @@ async def test_a_closed_loop_ends_though_its_calls_take_no_time(autojump_clock):
     assert report.ok == 20
 
 
+async def test_a_target_that_is_slow_to_tell_its_usage_leaves_the_timeline_whole(autojump_clock):
+    class Slow(Scripted):
+        async def usage(self):
+            await trio.sleep(3)
+            return await super().usage()
+
+    report = await drive(Slow(seconds=0), Load(rate=20, duration=15, warmup=1), Traffic())
+    assert len(report.timeline) == 60
+    assert report.cpu_ms_per_call == pytest.approx(2, rel=0.01)
+
+
 async def test_a_call_that_never_ends_is_a_failure(autojump_clock):
     load = Load(rate=1, arrivals="even", duration=3, timeout=7)
     report = await drive(Scripted(seconds=float("inf")), load, Traffic())

@@ -24,9 +24,9 @@ async def drive(
     target: Target, load: Load, traffic: Traffic, progress: Progress | None = None
 ) -> Report:
     """Run the load, and wait for the calls that are still out."""
-    recorder, calls = Recorder(load), traffic.calls()
+    recorder, calls, observing = Recorder(load), traffic.calls(), trio.Lock()
     if not load.warmup:
-        recorder.begin(0.0, await target.usage())
+        recorder.observe(0.0, await target.usage())
     start = trio.current_time()
     origin = start + load.warmup
 
@@ -60,16 +60,21 @@ async def drive(
             if ending.result != "ok" or trio.current_time() == due:
                 await trio.sleep(_PAUSE_AFTER_REFUSAL)
 
+    async def observe(plot: bool = True) -> None:
+        if not observing.locked():
+            async with observing:
+                usage = await target.usage()
+                recorder.observe(now(), usage, plot)
+
     async def watch() -> None:
         if load.warmup:
             await trio.sleep_until(origin)
-            usage = await target.usage()
-            recorder.begin(now(), usage)
+            nursery.start_soon(observe)
         steps = max(min(int(load.duration / _SHORTEST_INTERVAL), _INTERVALS), 1)
         for step in range(1, steps + 1):
             await trio.sleep_until(origin + load.duration * step / steps)
-            usage = await target.usage()
-            recorder.sample(now(), usage)
+            recorder.end_interval(now())
+            nursery.start_soon(observe)  # A slow answer must not hold up the next interval.
             if progress:
                 progress(step / steps, recorder)
 
@@ -80,5 +85,5 @@ async def drive(
         else:
             for _ in range(load.concurrency):
                 nursery.start_soon(closed_loop)
-    recorder.finish(now(), await target.usage())
+    await observe(plot=False)
     return recorder.report(target)

@@ -2,6 +2,9 @@
 
 from collections import Counter, defaultdict
 from math import ceil
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from plait.load.plan import Call, Load
 from plait.load.report import Latency, Moment, Report
@@ -28,6 +31,12 @@ class Histogram:
         return Latency(*values) if values else None
 
 
+class _Reading(NamedTuple):
+    seconds: float
+    served: int
+    usage: Usage
+
+
 class Recorder:
     """Times count from the end of the warm-up."""
 
@@ -37,17 +46,17 @@ class Recorder:
         self._load = load
         self._total: defaultdict[str, Histogram] = defaultdict(Histogram)
         self._interval: defaultdict[str, Histogram] = defaultdict(Histogram)
-        self._in_time = self._cached = 0
+        self._in_time = self._cached = self._served = 0
         self._errors: Counter[str] = Counter()
         self._engines: Counter[tuple[str, str]] = Counter()
-        self._first = self._last = (0.0, Usage())
-        self._peak_memory: float | None = None
+        self._readings: list[_Reading] = []
 
     def count(self, result: str) -> int:
         return self._total[result].count
 
     def record(self, call: Call, ending: Ending, due: float, ended: float) -> None:
         result, seconds = ending.result, ended - due
+        self._served += result != "shed"
         if ended >= 0:
             self._interval[result].add(seconds)
             self._in_time += result == "ok" and ended <= self._load.duration
@@ -63,14 +72,8 @@ class Recorder:
             for outcome in ending.outcomes:
                 self._engines[outcome.engine, outcome.status] += 1
 
-    def begin(self, now: float, usage: Usage) -> None:
-        self._first = self._last = (now, usage)
-
-    def sample(self, now: float, usage: Usage) -> None:
-        """End an interval."""
-        then, before = self._last
-        self.finish(now, usage)
-        if (seconds := now - then) <= 0:
+    def end_interval(self, now: float) -> None:
+        if (seconds := now - (self.timeline[-1].seconds if self.timeline else 0)) < 0.001:
             return
         ended, self._interval = self._interval, defaultdict(Histogram)
         self.timeline.append(
@@ -81,18 +84,24 @@ class Recorder:
                 failed=round(ended["failed"].count / seconds, 3),
                 latency=ended["ok"].latency(),
                 in_flight=self.in_flight,
-                cpu_percent=_per(before.cpu_seconds, usage.cpu_seconds, seconds / 100),
-                memory_mb=usage.memory_mb,
             )
         )
 
-    def finish(self, now: float, usage: Usage) -> None:
-        self._last = (now, usage)
-        if usage.memory_mb:
-            self._peak_memory = max(self._peak_memory or 0, usage.memory_mb)
+    def observe(self, now: float, usage: Usage, plot: bool = True) -> None:
+        """A busy daemon tells its usage late, so it is paired with the calls served by then."""
+        self._readings.append(_Reading(now, self._served, usage))
+        if plot and self.timeline and len(self._readings) > 1:
+            self.timeline[-1] = replace(
+                self.timeline[-1],
+                cpu_percent=_cpu_percent(*self._readings[-2:]),
+                memory_mb=usage.memory_mb,
+            )
 
     def report(self, target: Target) -> Report:
-        (began, first), (ended, last) = self._first, self._last
+        readings = [reading for reading in self._readings if reading.usage != Usage()]
+        first, last = (readings or self._readings)[0], (readings or self._readings)[-1]
+        served = last.served - first.served
+        sizes = filter(None, (reading.usage.memory_mb for reading in readings))
         ok, shed, failed = map(self.count, ("ok", "shed", "failed"))
         engines: defaultdict[str, dict[str, int]] = defaultdict(dict)
         for (engine, status), count in sorted(self._engines.items()):
@@ -114,12 +123,17 @@ class Recorder:
             latency_of={name: latency for name, latency in parts.items() if latency},
             errors=dict(self._errors.most_common()),
             engines=dict(engines),
-            upstream_per_call=_per(first.requests, last.requests, ok + failed),
-            cpu_ms_per_call=_per(first.cpu_seconds, last.cpu_seconds, (ok + failed) / 1000),
-            cpu_percent=_per(first.cpu_seconds, last.cpu_seconds, (ended - began) / 100),
-            peak_memory_mb=self._peak_memory,
+            upstream_per_call=_per(first.usage.requests, last.usage.requests, served),
+            cpu_ms_per_call=_per(first.usage.cpu_seconds, last.usage.cpu_seconds, served / 1000),
+            cpu_percent=_cpu_percent(first, last),
+            peak_memory_mb=max(sizes, default=None),
             timeline=tuple(self.timeline),
         )
+
+
+def _cpu_percent(first: _Reading, last: _Reading) -> float | None:
+    seconds = last.seconds - first.seconds
+    return _per(first.usage.cpu_seconds, last.usage.cpu_seconds, seconds / 100)
 
 
 def _per(before: float | None, after: float | None, units: float) -> float | None:

@@ -25,8 +25,8 @@ class Moment(Struct, frozen=True, kw_only=True):
     failed: float
     latency: Latency | None
     in_flight: int
-    cpu_percent: float | None
-    memory_mb: float | None
+    cpu_percent: float | None = None
+    memory_mb: float | None = None
 
 
 class Check(Struct, frozen=True):
