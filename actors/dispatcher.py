@@ -46,5 +46,5 @@ class Dispatcher(Actor):
             case Investigate():
                 return await research(system, self._flights, request, budget(config.research))
             case ListEngines():
-                return await list_engines(system, request.check)
+                return await list_engines(system, request.check, request.catalog)
         raise TypeError(request)

@@ -21,7 +21,7 @@ from plait.protocol.urls import parse_target
 _CHECK_REQUESTS = 3
 
 
-async def list_engines(system: System, check: bool) -> tuple[EngineStatus, ...]:
+async def list_engines(system: System, check: bool, catalog: bool) -> tuple[EngineStatus, ...]:
     """With `check`, each engine that is on gets one small real call first."""
     roster = system.roster
     checks: dict[str, Outcome] = {}
@@ -36,7 +36,7 @@ async def list_engines(system: System, check: bool) -> tuple[EngineStatus, ...]:
             nursery.start_soon(run_check, service)
     statuses = [await _status(system, service) for service in roster.configured.values()]
     in_use = {status.kind for status in statuses}
-    for kind in known_kinds():
+    for kind in known_kinds() if catalog else ():
         if kind not in in_use and kind not in roster.configured:
             statuses.append(await _unconfigured(system, kind))
     statuses.sort(key=lambda status: not status.enabled)

@@ -62,6 +62,7 @@ class Investigate(Ask[Research], frozen=True, kw_only=True):
 
 class ListEngines(Ask[tuple[EngineStatus, ...]], frozen=True, kw_only=True):
     check: bool = False
+    catalog: bool = True
 
 
 def checked(shape: type[S], /, **arguments: object) -> S:

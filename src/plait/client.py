@@ -121,9 +121,14 @@ class Client:
         async with (await self._runtime.browsers.get()).open_session(profile=profile) as session:
             yield BrowserSession(session)
 
-    async def engines(self, *, check: bool = False) -> tuple[EngineStatus, ...]:
-        """Every provider, on or off. `check` makes one small real call to each that is on."""
-        return await self._runtime.dispatcher.ask(ListEngines(check=check))
+    async def engines(
+        self, *, check: bool = False, catalog: bool = True
+    ) -> tuple[EngineStatus, ...]:
+        """Every provider, on or off. `check` makes one small real call to each that is on.
+
+        Without `catalog`, the kinds that are not configured are left out, which is far quicker.
+        """
+        return await self._runtime.dispatcher.ask(ListEngines(check=check, catalog=catalog))
 
     @asynccontextmanager
     async def events(self, buffer: int = 1_000) -> AsyncIterator[AsyncIterator[Event]]:

@@ -55,8 +55,8 @@ async def open_app(
     async def scrape(request: Request) -> Response:
         engines: tuple[EngineStatus, ...] = ()
         with live.lease() as client:
-            with suppress(Overloaded):  # Metrics matter most just then.
-                engines = await client.engines()
+            with suppress(Overloaded), trio.move_on_after(0.5):  # Metrics matter most just then.
+                engines = await client.engines(catalog=False)
             text = metrics.render(
                 client.statistics(), engines, len(sessions.ids()), bool(live.problem)
             )
