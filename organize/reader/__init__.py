@@ -6,10 +6,8 @@ Both functions are pure and may be called from several threads at once. NumPy an
 first use, so that a program that only searches does not pay for them.
 """
 
-from w3lib.encoding import html_to_unicode
-
 from plait.organize.reader.parse import parse
-from plait.organize.reader.sniff import classify, decode_text
+from plait.organize.reader.sniff import classify, decode_html, decode_text
 from plait.protocol.document import Document
 
 __all__ = ["extract", "read"]
@@ -35,7 +33,7 @@ def read(body: bytes, url: str, content_type: str | None) -> Document:
     """
     kind = classify(body, url, content_type)
     if kind == "html":
-        return extract(html_to_unicode(content_type, body, url=url)[1], url)
+        return extract(decode_html(body, content_type, url), url)
     if kind == "pdf":
         from plait.organize.reader.pdf import read_pdf
 

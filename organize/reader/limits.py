@@ -26,6 +26,7 @@ _INSIDE_TAG: Final = r"""[^>=]*+(?:=\s*+(?:"[^"]*+"|'[^']*+')?+[^>=]*+)*+"""
 _NOT_MARKUP: Final = (
     r"(?i:script)(?=[\s>])[^<]*+(?:<(?!/(?i:script))[^<]*+)*+"
     r"|(?i:style)(?=[\s>])[^<]*+(?:<(?!/(?i:style))[^<]*+)*+"
+    r"|(?i:title|textarea)(?=[\s>])[^<]*+(?:<(?!/(?i:title|textarea))[^<]*+)*+"
     r"|!--(?:-?>|[^-]*+(?:-(?!-!?>)[^-]*+)*+)"
 )
 _TAG: Final = re.compile(rf"<(?:{_NOT_MARKUP}|(/?[a-zA-Z][^\s/>]*+)({_INSIDE_TAG}))")

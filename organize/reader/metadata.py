@@ -135,7 +135,7 @@ def _linked_data(tree: LexborHTMLParser) -> Iterator[dict[str, Any]]:
         try:
             # Raw line feeds within strings are a common slip.
             queue = [msgspec.json.decode(script.text().replace("\n", " "))]
-        except (ValueError, RecursionError):
+        except (msgspec.DecodeError, ValueError, RecursionError):
             continue
         for item in queue:
             if isinstance(item, list):

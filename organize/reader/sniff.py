@@ -30,6 +30,7 @@ _HTML: Final = re.compile(
     re.I | re.S,
 )
 _XHTML: Final = re.compile(rb"<html[^>]{0,300}xmlns=.http://www.w3.org/1999/xhtml")
+_EMPTY_ELEMENT: Final = re.compile(r"<(a|div|iframe|script|span|style|textarea|title)(\s[^<>]*)?/>")
 _JSON: Final = re.compile(r"""\s*(?:\{\s*["}]|\[\s*(?:["{\[\]]|-?[\d.]+\s*(?:,|\]\s*$)))""")
 _HEAD: Final = 2048
 
@@ -67,6 +68,14 @@ def classify(body: bytes, url: str, content_type: str | None) -> Kind:
     if start.lstrip().startswith("<?xml"):
         return "xml"
     return "json" if _JSON.match(start) else "text"
+
+
+def decode_html(body: bytes, content_type: str | None, url: str) -> str:
+    html = html_to_unicode(content_type, body, url=url)[1]
+    if "xml" in (content_type or "").lower():
+        # In HTML a slash closes nothing, and such an element would swallow the rest of the page.
+        return _EMPTY_ELEMENT.sub(r"<\1\2></\1>", html)
+    return html
 
 
 def decode_text(body: bytes, content_type: str | None, url: str) -> str:

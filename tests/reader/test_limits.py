@@ -12,6 +12,7 @@ REFUSED = {
     "end tags in comments": "<div><!-- </div> -->" * 20_000,
     "end tags in attributes": '<div title="></div>">' * 20_000,
     "formatting that is reopened": "".join(f"<p><b id={n}></p>" for n in range(2_000)),
+    "comments that are only text": "<title><!--</title>" + "<div>" * 20_000,
     "attributes": "<p " + " ".join(f'a{n}=">"' for n in range(5_000)) + ">",
     "elements": "<br>" * 600_000,
 }
@@ -39,6 +40,10 @@ def test_omitted_end_tags_are_not_nesting(name: str) -> None:
 @pytest.mark.parametrize("opener", ["<div>", "<b>", "<blockquote>", "<ul><li>", "<table><tr><td>"])
 def test_deep_text_is_reached(opener: str) -> None:
     assert BEFORE in extract(opener * 1_200 + BEFORE, URL).markdown
+
+
+def test_a_huge_page_is_kept_whole() -> None:
+    assert extract("<p>a" * 41_000, URL).markdown.count("a") == 41_000
 
 
 def test_spans_cannot_blow_a_table_up() -> None:

@@ -87,6 +87,15 @@ def test_charsets(text: str, codec: str, header: str | None, meta: str) -> None:
     assert text in read(body, URL, f"text/html; charset={header or ''}").markdown
 
 
+def test_empty_xhtml_elements_end_where_they_start() -> None:
+    body = page("", '<script src="a.js"/>').encode()
+    assert BEFORE in read(body, URL, "application/xhtml+xml").markdown
+
+
+def test_a_lone_surrogate_does_not_reach_the_output() -> None:
+    extract(page('<p>a\ud800b <a href="/\udc00">c</a> &#xd800;</p>'), URL).markdown.encode()
+
+
 def test_pdf_lines_become_headings_and_paragraphs() -> None:
     first, second = BEFORE[:70].strip(), BEFORE[70:].strip()
     body = pdf(
