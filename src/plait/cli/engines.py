@@ -127,7 +127,10 @@ def _print(engines: Sequence[EngineStatus]) -> None:
             for entry in entries:
                 grid.add_row(*entry)
             out.print(grid)
-    out.print("\nA table like [engines.NAME] in the configuration turns an engine on.", style="dim")
+    out.print(
+        "\nBuilt in: local and browser for fetch.engines, local for search.rerank.", style="dim"
+    )
+    out.print("A table like [engines.NAME] in the configuration turns an engine on.", style="dim")
     out.print("plait engines --set-key NAME saves its key.", style="dim")
 
 
