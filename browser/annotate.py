@@ -1,6 +1,6 @@
 """Draw indexes on a screenshot. The page itself is not touched."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from io import BytesIO
 
 from PIL import Image, ImageDraw, ImageFont
@@ -19,15 +19,17 @@ def annotate(png: bytes, boxes: Mapping[int, Box], page_height: int) -> bytes:
         image = image.resize((round(image.width * page_height / image.height), page_height))
     draw = ImageDraw.Draw(image)
     font = ImageFont.load_default(12)
+    boxes = {
+        index: (left - 2, top - 1, right + 2, bottom + 1)  # Clear of the text.
+        for index, (left, top, right, bottom) in boxes.items()
+        if left < right and top < bottom and bottom > 0 and top < image.height
+    }
     for index, box in boxes.items():
-        if box[0] < box[2] and box[1] < box[3]:
-            draw.rectangle(box, outline=_COLOURS[index % len(_COLOURS)], width=2)
+        draw.rectangle(box, outline=_COLOURS[index % len(_COLOURS)], width=2)
     tags: list[Box] = []
     for index, box in boxes.items():
-        if box[3] <= 0 or box[1] >= image.height:
-            continue
         width = draw.textlength(str(index), font) + 6
-        tags.append(tag := _free_place(box, width, image.size, tags))
+        tags.append(tag := _free_place(box, width, image.size, tags, boxes.values()))
         draw.rectangle(tag, fill=_COLOURS[index % len(_COLOURS)])
         draw.text((tag[0] + 3, tag[1]), str(index), fill="white", font=font)
     out = BytesIO()
@@ -35,25 +37,27 @@ def annotate(png: bytes, boxes: Mapping[int, Box], page_height: int) -> bytes:
     return out.getvalue()
 
 
-def _free_place(box: Box, width: float, size: tuple[int, int], taken: list[Box]) -> Box:
-    """Beside the box, so that its text stays readable, and clear of the other tags."""
+def _free_place(
+    box: Box, width: float, size: tuple[int, int], tags: list[Box], controls: Collection[Box]
+) -> Box:
+    """Beside the box, where it hides least of the other tags and controls."""
     left, top, right, bottom = box
     corners = [
-        (left, top - _TAG_HEIGHT),
         (left - width, top),
-        (right, top),
+        (left, top - _TAG_HEIGHT),
         (left, bottom),
+        (right, top),
         (left, top),
     ]
-    if bottom - top < 2 * _TAG_HEIGHT:
-        corners.insert(0, corners.pop(1))  # Above a line of text there is usually another.
-    for x, y in corners:
-        tag = (x, y, x + width, y + _TAG_HEIGHT)
-        inside = x >= 0 and y >= 0 and tag[2] <= size[0] and tag[3] <= size[1]
-        if inside and not any(_overlap(tag, other) for other in taken):
-            break
-    return tag
+
+    def harm(tag: Box) -> float:
+        outside = width * _TAG_HEIGHT - _shared(tag, (0, 0, *size))
+        hidden = outside + sum(_shared(tag, other) for other in tags)
+        return round(10 * hidden + sum(_shared(tag, other) for other in controls))
+
+    return min(((x, y, x + width, y + _TAG_HEIGHT) for x, y in corners), key=harm)
 
 
-def _overlap(a: Box, b: Box) -> bool:
-    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+def _shared(a: Box, b: Box) -> float:
+    across, down = min(a[2], b[2]) - max(a[0], b[0]), min(a[3], b[3]) - max(a[1], b[1])
+    return across * down if across > 0 and down > 0 else 0

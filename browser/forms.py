@@ -28,7 +28,7 @@ _NO = ("false", "no", "off", "unchecked", "0", "")
 
 async def type_text(action: Action, element: Element, text: str, clear: bool, slowly: bool) -> None:
     world = element.world
-    field = await action.when_ready(world, lambda: element.call("inspectField"))
+    field = await action.when_ready(world, lambda: element.call("startTyping", clear))
     secret = has_placeholder(text)
     shown = "the text" if field["concealed"] and not secret else _quoted(text)
     text = action.tab.context.services.secrets.fill(text, field["host"]).replace("\r\n", "\n")
@@ -42,7 +42,8 @@ async def type_text(action: Action, element: Element, text: str, clear: bool, sl
         # Keys go to the frame that was last clicked.
         await mouse.click(action, element)
         action.done = None
-    before = await action.when_ready(world, lambda: world.call("startTyping", clear, secret))
+        field = await action.when_ready(world, lambda: element.call("startTyping", clear))
+    before = field["value"]
     wanted = text if clear else before + text
     if 0 <= field["limit"] < len(wanted):
         raise Refused(
@@ -59,7 +60,7 @@ async def type_text(action: Action, element: Element, text: str, clear: bool, sl
         missed = state and state["focused"] and not _same(state["value"], wanted)
         if missed and can_press and clear and not by_key:
             # Input masks often take only one character at a time.
-            before = await world.call("startTyping", True, False)
+            before = await world.call("selectText", True)
             state = await _enter(action, world, text, True, erase=bool(before))
     action.done = done
     if state and state["present"] and state["value"] != wanted:
@@ -78,8 +79,10 @@ async def _enter(action: Action, world: World, text: str, by_key: bool, erase: b
         await action.send(KEYS, key_events("Backspace"))
     # The last character is a real key even when the rest is inserted, for pages that act on keyup.
     cut = 0 if by_key else len(text) - (text[-1:].isalnum() and text[-1:].isascii())
-    if cut > 0:
-        await action.send(_INSERT, [{"text": text[:cut]}])
+    if 0 < cut < len(text):
+        action.tab.channel.post(_INSERT, text=text[:cut])  # The key queues up behind it.
+    elif cut > 0:
+        await action.send(_INSERT, [{"text": text}])
     # As keys, line ends and tabs would submit the form or leave the field.
     for run in filter(None, re.split(r"([\n\t])", text[cut:])):
         if run in "\n\t":

@@ -30,6 +30,8 @@ _WITH_PIPE = ("/bin/sh", "-c", 'exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null')
 _FEATURES_OFF = (
     "AutofillServerCommunication",
     "BackForwardCache",
+    # Holds every task back until the frame after some input, our check of that input included.
+    "DeferRendererTasksAfterInput",
     "HttpsUpgrades",
     "HttpsFirstBalancedModeAutoEnable",
     "MediaRouter",

@@ -21,6 +21,8 @@ class Loading:
         """The page has asked to navigate, and no request has left yet."""
         self.request: str | None = None
         """The id of a navigation that has left and not arrived."""
+        self.responded = False
+        """The server has answered that navigation, so now it waits only for the page's process."""
         self.parsing = False
         self.loaded = True
         self.ends = 0
@@ -34,6 +36,7 @@ class Loading:
     def handlers(self) -> dict[str, Handler]:
         return {
             "Page.frameRequestedNavigation": self._announced,
+            "Network.responseReceivedExtraInfo": self._responded,
             "Page.navigatedWithinDocument": self._moved,
             "Page.domContentEventFired": self._parsed,
             "Page.frameStoppedLoading": self._stopped,
@@ -44,7 +47,7 @@ class Loading:
             if "redirectResponse" not in event:
                 self._status, self.failure, self.became_download = None, None, False
             self._requested_url = event["request"]["url"]
-            self.request, self.announced = event["requestId"], False
+            self.request, self.announced, self.responded = event["requestId"], False, False
 
     def answered(self, event: Json) -> None:
         if event["requestId"] == self.request:
@@ -76,6 +79,10 @@ class Loading:
         here = event["frameId"] == self._frame_id and event["disposition"] == "currentTab"
         if here and event["url"].startswith(("http:", "https:", "about:", "blob:")):
             self.announced = True
+
+    def _responded(self, event: Json) -> None:
+        if event["requestId"] == self.request and event["statusCode"] // 100 not in (1, 3):
+            self.responded = True
 
     def _moved(self, event: Json) -> None:
         if event["frameId"] == self._frame_id:

@@ -34,7 +34,9 @@ def read_source(
     """The text, the offset to go on from, and the title."""
     document, *frames = [read(body, source.url, source.content_type) for body in source.bodies]
     text = "\n\n".join(filter(None, (part.markdown for part in (document, *frames))))
-    if "html" in (source.content_type or "") and (rest := _left_out(source.bodies, text)):
+    if "html" in (source.content_type or "") and (
+        rest := _left_out(source.bodies, document.title + text)
+    ):
         text = f"{text}\n\n{_REST_HEADING}\n\n{rest}" if text else rest
     document = replace(document, markdown=mask(text))
     if goal and offset is None and (passages := _passages(document, goal, max_chars)):

@@ -14,7 +14,7 @@ from plait.browser.files import Files
 from plait.browser.host import Host
 from plait.browser.services import Services
 from plait.browser.snapshot import Indexes
-from plait.browser.tab import Tab
+from plait.browser.tab import STUCK, Tab
 from plait.browser.tool import Tool
 from plait.browser.watchdog import watch
 from plait.browser.world import Element
@@ -87,7 +87,7 @@ class Session:
         result = ToolResult(error=f"The call did not end in {seconds:g} s, so it was given up.")
         with trio.move_on_after(seconds):
             try:
-                result = await self._run(tool, arguments)
+                result = await self._run_past_stuck_page(tool, arguments)
             except (Refused, PlaitError) as refusal:
                 result = ToolResult(error=str(refusal))
             except OSError as error:
@@ -127,6 +127,16 @@ class Session:
             long_term_memory=" ".join(memory[:_MEMORY_CHARS].split()),
             metadata=mask(metadata),
         )
+
+    async def _run_past_stuck_page(self, tool: Tool, arguments: dict[str, Any]) -> ToolResult:
+        try:
+            return await self._run(tool, arguments)
+        except Gone:
+            tab = self.context.current
+            if tool.needs_page or not tab or tab.lost != STUCK:
+                raise
+        # The tool was leaving that page anyway, and can do so from the tab that replaces it.
+        return await self._run(tool, arguments)
 
     async def _run(self, tool: Tool, arguments: dict[str, Any]) -> ToolResult:
         if await self._recover(reopen=tool.needs_page) and tool.acts:
@@ -181,7 +191,7 @@ class Session:
         else:
             return False
         # A page that hung would only hang again.
-        if reopen and tab and tab.url.startswith("http") and "stuck" not in (tab.lost or ""):
+        if reopen and tab and tab.url.startswith("http") and tab.lost != STUCK:
             with suppress(Refused):
                 await self.tab.navigate(tab.url)
                 self.notify(f"{without_password(tab.url)} was opened again.")

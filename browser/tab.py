@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 import trio
 
 from plait.browser.cdp import Channel, Json
-from plait.browser.errors import Gone, Refused
+from plait.browser.errors import CommandFailed, Gone, Refused
 from plait.browser.loading import Loading
 from plait.browser.logs import Logs
 from plait.browser.world import Element, World
 
 if TYPE_CHECKING:
     from plait.browser.context import Context
+
+STUCK = "was stuck in a script that could not be stopped"
 
 # A page that has asked to navigate does so within this long, or not at all.
 _ANNOUNCED_SECONDS = 2.0
@@ -120,7 +122,7 @@ class Tab:
     async def leave(self) -> None:
         """Get ready to navigate. A page that is stuck in a script would hold the next one up."""
         if self.loading.request:
-            await self.channel.call("Page.stopLoading")
+            self.channel.post("Page.stopLoading")
         await self.ping()
         self.begin_action()
 
@@ -182,7 +184,11 @@ class Tab:
         self._forget(None, None)
 
     async def _give_up(self) -> Refused:
-        await self.channel.call("Page.stopLoading")
+        try:
+            await self.channel.call("Page.stopLoading")
+        except CommandFailed:
+            self.lose(STUCK)  # The next page has come, and the old one's process does not take it.
+            return Gone(self.channel.closed)
         self.loading.abandon()
         seconds = self.context.settings.navigation_timeout
         return Refused(f"The page did not answer in {seconds:g} s, so loading it was stopped.")

@@ -7,7 +7,7 @@ import trio
 from plait.browser.cdp import Channel
 from plait.browser.context import Context
 from plait.browser.errors import Refused
-from plait.browser.tab import Tab
+from plait.browser.tab import STUCK, Tab
 
 _LOOK_EVERY = 0.5
 _STRIKES = 3
@@ -27,21 +27,37 @@ async def watch(context: Context) -> None:
 
 
 async def _watch_process(tab: Tab, channel: Channel) -> None:
-    context = tab.context
+    context, loading = tab.context, tab.loading
     patience = context.settings.script_timeout
     strikes = 0
     while not channel.closed:
-        ends = tab.loading.ends
+        ends = loading.ends
         with trio.move_on_after(patience) as silence, suppress(Refused):
             await channel.call("Runtime.evaluate", expression="0")
-        # A navigation holds commands back, and a dialog stops scripts, with nothing wrong.
-        excused = tab.loading.request or tab.loading.ends != ends
-        if not silence.cancelled_caught or excused or any(t.dialog for t in context.tabs.values()):
+        # A dialog stops scripts, and a navigation holds commands back, with nothing wrong.
+        asking = any(other.dialog for other in context.tabs.values())
+        if not silence.cancelled_caught or asking or loading.ends != ends:
             await trio.sleep(_LOOK_EVERY)
+        elif loading.request:
+            # Once the next page is on its way in, no command reaches the old one's script.
+            if loading.responded and not await _arrives(tab):
+                _give_up(tab)
         elif (strikes := strikes + 1) < _STRIKES:
             channel.post("Runtime.terminateExecution")
             context.notify("A script on the page did not end, so it was stopped.")
             patience = min(patience, 3.0)
         else:
-            tab.lose("was stuck in scripts that start again when stopped")
-            context.host.connection.changed()
+            _give_up(tab)
+
+
+async def _arrives(tab: Tab) -> bool:
+    request = tab.loading.request
+    seconds = tab.context.settings.script_timeout
+    with suppress(Refused):
+        return await tab.context.until(lambda: tab.loading.request != request, seconds)
+    return True
+
+
+def _give_up(tab: Tab) -> None:
+    tab.lose(STUCK)
+    tab.context.host.connection.changed()

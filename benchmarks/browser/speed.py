@@ -5,8 +5,8 @@
         CORPUS/wcxb-dev node_modules/agent-browser/bin/agent-browser-linux-x64'
 
 Saved pages name real hosts, so this runs only where loopback is the one network. Each page gets a
-button and a field to act on. The peer is its native program talking to its warm daemon; the time
-that this takes for a command that touches no page is measured too, and taken off its figures.
+button and a field to act on. The peer is timed on the socket of the daemon that this starts,
+since its command line adds about 150 ms to every command.
 """
 
 import gzip
@@ -90,27 +90,34 @@ class Peer:
         }
 
     def run(self, *words):
-        done = subprocess.run([self.program, *words], env=self.env, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+        subprocess.run([self.program, *words], env=self.env, capture_output=True, check=True)
+
+    def _do(self, action, **arguments):
+        with socket.socket(socket.AF_UNIX) as daemon:
+            daemon.connect(f"{self.env['AGENT_BROWSER_SOCKET_DIR']}/default.sock")
+            daemon.sendall(json.dumps({"id": "1", "action": action, **arguments}).encode() + b"\n")
+            with daemon.makefile("rb") as replies:
+                reply = json.loads(replies.readline())
+        assert reply["success"], reply
+        return reply["data"]
 
     async def open(self, url):
-        self.run("open", url)
+        self._do("navigate", url=url)
 
     async def observe(self, everything=False):
-        return self.run("snapshot") if everything else self.run("snapshot", "-i")
+        return self._do("snapshot", interactive=not everything)["snapshot"]
 
     def find(self, seen, name):
         return "@" + re.search(rf'(?i)"{name}".*ref=(e\d+)', seen)[1]
 
     async def click(self, ref):
-        self.run("click", ref)
+        self._do("click", selector=ref)
 
     async def type(self, ref):
-        self.run("fill", ref, TEXT)
+        self._do("fill", selector=ref, value=TEXT)
 
     async def check(self):
-        return json.loads(self.run("eval", CHECK))
+        return self._do("evaluate", script=CHECK)["result"]
 
 
 async def visit(browser, url):
@@ -135,15 +142,6 @@ async def visit(browser, url):
     return times
 
 
-def overhead(peer):
-    def once():
-        started = time.perf_counter()
-        peer.run("session")
-        return 1000 * (time.perf_counter() - started)
-
-    return median(once() for _ in range(21))
-
-
 async def measure(args, site, folder):
     tables = {"network": {"allow": ["127.0.0.1/32"]}, "browser": {"data_dir": folder}}
     config = msgspec.convert(tables, plait.Config)
@@ -164,7 +162,7 @@ async def measure(args, site, folder):
                     f"{median(times[name, w, m]):6.0f}" for m in MEASURES for w in ("plait", "peer")
                 )
                 print(f"{name:6}", *row, file=sys.stderr)
-        return {key: median(values) for key, values in times.items()}, overhead(peer)
+        return {key: median(values) for key, values in times.items()}
     finally:
         peer.run("close")
 
@@ -183,14 +181,13 @@ def main():
     ]:
         sys.exit("Run this in a network namespace that has only loopback.")
     with serve() as site, tempfile.TemporaryDirectory() as folder:
-        times, spawn = trio.run(measure, args, site, folder)
+        times = trio.run(measure, args, site, folder)
     saved = sorted({name for name, _, _ in times} - {"links"})
-    print(f"Medians in ms. The peer's figures are less {spawn:.1f} ms for starting its program.")
-    print(f"{'':28}{'plait':>8}{'peer':>8}{'ratio':>8}")
+    print(f"{'Medians in ms':28}{'plait':>8}{'peer':>8}{'ratio':>8}")
     for group, names in ((f"{len(saved)} pages", saved), ("5,000 links", ["links"])):
         for what in MEASURES:
             ours = median(times[name, "plait", what] for name in names)
-            theirs = median(times[name, "peer", what] for name in names) - spawn
+            theirs = median(times[name, "peer", what] for name in names)
             print(f"{group + ', ' + what:28}{ours:8.1f}{theirs:8.1f}{ours / theirs:8.2f}")
 
 

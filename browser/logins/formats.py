@@ -23,10 +23,7 @@ _SAME_SITE: dict[str, Any] = {
     "no_restriction": "None",
 }
 _EXPIRY_KEYS = ("expires", "expirationdate", "expiry", "expiration")
-_NETSCAPE = re.compile(
-    r"(#HttpOnly_)?(\S+)\s+(TRUE|FALSE)\s+(\S+)\s+(TRUE|FALSE)\s+(?:(-?\d[\d.]*)\s+)?(\S+)(?:\s+(.*))?",
-    re.IGNORECASE,
-)
+_NETSCAPE = re.compile(r"\S+\s+(TRUE|FALSE)\s+/", re.IGNORECASE)
 _HEADER_NAME = re.compile(r"^\s*cookie\s*:", re.IGNORECASE)
 _COOKIE_NAME = re.compile(r"[^\s;=\x00-\x1f]+")
 # No time in seconds is this large, so it is in milliseconds.
@@ -47,7 +44,7 @@ def parse_login(data: bytes | str) -> Login:
     lines = re.split(r"\r\n|\r|\n", text)
     if text.startswith(("[", "{")):
         login = _from_json(text)
-    elif text.startswith("#") or any(_NETSCAPE.fullmatch(line.strip()) for line in lines):
+    elif text.startswith("#") or any(_NETSCAPE.match(line.strip()) for line in lines):
         login = Login(cookies=_from_netscape(lines))
     else:
         login = Login(cookies=_from_header(lines))
@@ -138,18 +135,20 @@ def _from_netscape(lines: list[str]) -> list[Cookie]:
     for number, line in enumerate(map(str.strip, lines), 1):
         if not line or (line.startswith("#") and not line.startswith("#HttpOnly_")):
             continue
-        if not (row := _NETSCAPE.fullmatch(line)):
+        # An editor may have turned the tabs into spaces, and an empty value leaves no last field.
+        row = line.removeprefix("#HttpOnly_").split("\t" if "\t" in line else None)
+        if len(row) not in (6, 7) or not _NETSCAPE.match(line):
             raise Refused(f"Line {number} does not have the seven fields of a cookies.txt line.")
-        hidden, domain, subdomains, path, secure, expiry, name, value = row.groups()
+        domain, subdomains, path, secure, expiry, name, value = map(str.strip, [*row, ""][:7])
         cookies.append(
             Cookie(
                 name=name,
-                value=value or "",
+                value=value,
                 domain=_domain(domain, not _flag(subdomains), f"Line {number}"),
                 path=path,
                 expires=_expiry(expiry, f"Line {number}"),
                 secure=_flag(secure),
-                http_only=bool(hidden),
+                http_only=line.startswith("#HttpOnly_"),
             )
         )
     return cookies

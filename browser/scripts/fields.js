@@ -32,7 +32,8 @@ api.isChecked = (key) => {
 
 let typing = null;
 
-api.inspectField = async (key) => {
+// Focus the field, and select what typing is to replace.
+api.startTyping = async (key, clear) => {
   const element = recall(key);
   const field = fieldIn(element, (e) => takesText(e) && (e === element || isShown(e)));
   if (!field) {
@@ -42,8 +43,13 @@ api.inspectField = async (key) => {
   await readySpot(field, true);
   noteAction(element);
   typing = field;
+  field.focus({ preventScroll: true });
+  const name = mention(field);
+  if (field.readOnly) throw refuse(`${name} is read-only. If it opens a picker, click it.`);
+  if (focused() !== field) throw notYet(`${name} does not take the focus.`);
   return {
-    name: mention(field),
+    name,
+    value: api.selectText(clear),
     // The origin, not the URL: an about:blank frame is its parent's, and a sandboxed one nobody's.
     host: origin === 'null' ? '' : new URL(origin).hostname,
     picker: field.localName === 'input' && PICKERS.has(field.type),
@@ -54,30 +60,20 @@ api.inspectField = async (key) => {
   };
 };
 
-// Focus the field, and select what typing is to replace. Gives the text that it holds.
-api.startTyping = (clear, secret) => {
-  const field = typing;
-  field.focus({ preventScroll: true });
-  if (field.readOnly) throw refuse(`${mention(field)} is read-only. If it opens a picker, click it.`);
-  if (focused() !== field) throw notYet(`${mention(field)} does not take the focus.`);
-  if (secret) {
-    concealed.add(field);
-    field.style.webkitTextSecurity = 'disc';
-  }
-  if (isField(field)) field.select();
-  else getSelection().selectAllChildren(field);
-  if (!clear) getSelection().modify('move', 'forward', 'documentboundary');
-  return valueOf(field);
+// Selects all of the field's text, or puts the caret after it. Gives that text.
+api.selectText = (all) => {
+  if (isField(typing)) typing.select();
+  else getSelection().selectAllChildren(typing);
+  if (!all) getSelection().modify('move', 'forward', 'documentboundary');
+  return valueOf(typing);
 };
 
-// A framework that rejects the text puts the old one back by the next frame.
-api.typed = async () => {
-  await nextFrame();
-  return { value: valueOf(typing), focused: focused() === typing, present: typing.isConnected };
-};
+api.typed = () => ({ value: valueOf(typing), focused: focused() === typing, present: typing.isConnected });
 
 api.insertSecret = (text) => {
   if (focused() !== typing) throw refuse(`${mention(typing)} lost the focus, so nothing was typed.`);
+  concealed.add(typing);
+  typing.style.webkitTextSecurity = 'disc';
   document.execCommand('insertText', false, text);
   return api.typed();
 };
@@ -103,7 +99,6 @@ function startStepping(field, set, isRight, keys) {
 
 api.startPicking = (value) => {
   const field = typing;
-  if (field.readOnly) throw refuse(`${mention(field)} is read-only. If it opens a picker, click it.`);
   const trial = field.cloneNode();
   trial.value = value;
   const wanted = trial.value;

@@ -52,8 +52,12 @@ def test_run_plays_a_file_and_stops_at_an_error(browser, site, tmp_path):
 
 @pytest.mark.parametrize(
     ("line", "reason"),
-    [("{tool: 1}", "not one JSON object"), ('{"tool": "browser_clik"}', "no tool"), ('{"url": 1}', "A line is like")],
-)  # fmt: skip
+    [
+        ("{tool: 1}", "not one JSON object"),
+        ('{"tool": "browser_clik"}', "no tool"),
+        ('{"url": 1}', "A line is like"),
+    ],
+)
 def test_a_bad_line_is_named_before_anything_runs(browser, tmp_path, line, reason):
     (script := tmp_path / "calls.jsonl").write_text(
         f'{{"tool": "browser_done", "text": "x"}}\n{line}'
@@ -89,7 +93,8 @@ def test_login_opens_a_window_and_saves_when_done_is_pressed(browser, site, monk
     site.routes["/"] = html(
         """<body></body><script>setInterval(() => {
           const box = document.querySelector('[popover]')?.getBoundingClientRect();
-          if (box) fetch('/at?' + [screenX + box.right - 40, screenY + outerHeight - innerHeight + box.bottom - 26].map(Math.round));
+          if (box) fetch('/at?' + [screenX + box.right - 40,
+          screenY + outerHeight - innerHeight + box.bottom - 26].map(Math.round));
         }, 500)</script>""",
         Set_Cookie="id=1",
     )

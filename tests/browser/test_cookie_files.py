@@ -20,7 +20,17 @@ ENTRY = {"name": "id", "value": "a=b", "domain": ".shop.test", "secure": True, "
 FORMS = {
     "array": (json.dumps([ENTRY | {"expires": 2e9}], indent=1), [FULL]),
     "extension": (
-        json.dumps([ENTRY | {"domain": "shop.test", "hostOnly": False, "expirationDate": 2e12, "sameSite": None}]),
+        json.dumps(
+            [
+                ENTRY
+                | {
+                    "domain": "shop.test",
+                    "hostOnly": False,
+                    "expirationDate": 2e12,
+                    "sameSite": None,
+                }
+            ]
+        ),
         [FULL],
     ),
     "playwright": (json.dumps({"cookies": [ENTRY | {"expires": 2e9}], "origins": []}), [FULL]),
@@ -31,7 +41,7 @@ FORMS = {
     ),
     "object": ('{"id": "a=b", "n": 12345678901234567890}', BARE),
     "header": ("Cookie: id=a=b; n=12345678901234567890;\n", BARE),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize("form", FORMS)

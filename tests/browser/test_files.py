@@ -11,17 +11,21 @@ from tests.browser.driver import Agent, index_in, open_client
 from tests.support.site import Reply, html
 
 ARTICLE = "".join(
-    f"<h2>Part {n}</h2><p>{'The harbour was quiet and the boats lay still that morning. ' * 12}</p>"
+    f"<h2>Part {n}</h2><p>{f'The harbour was quiet and {n} boats lay still that morning. ' * 12}</p>"
     for n in range(40)
 )
 DOWNLOADS = """<a href=/file>Attached</a> <a href=/file target=_blank>Apart</a>
-    <a href=/plain download=plain.txt>Marked</a> <form action=/once method=post><button>Posted</button></form>
+    <a href=/plain download=plain.txt>Marked</a>
+    <form action=/once method=post><button>Posted</button></form>
     <button onclick="const a = document.createElement('a'); a.download = 'made.txt';
-      a.href = window.URL.createObjectURL(new Blob(['made'])); a.click(); window.URL.revokeObjectURL(a.href)">Made</button>"""
+      a.href = window.URL.createObjectURL(new Blob(['made'])); a.click();
+      window.URL.revokeObjectURL(a.href)">Made</button>"""
 UPLOADS = """<input type=file aria-label=Plain><label>Styled <input type=file hidden></label>
-    <button onclick="const i = document.createElement('input'); i.type = 'file'; i.onchange = take; i.click()">
+    <button onclick="const i = document.createElement('input'); i.type = 'file'; i.onchange = take;
+    i.click()">
     Scripted</button><button>Idle</button><script>window.got = []; window.take = onchange =
-    async e => { const file = e.target.files[0]; got.push([file.name, await file.text()]) }</script>"""
+    async e => { const file = e.target.files[0]; got.push([file.name,
+    await file.text()]) }</script>"""
 
 
 @pytest.fixture(scope="module")
@@ -100,9 +104,15 @@ def test_a_direct_download_has_the_cookies_of_each_host(agent, site):
 
 @pytest.mark.parametrize(
     ("given", "name"),
-    [("..\\..\\a.txt", "a.txt"), ("..", "download"), (".bashrc", "bashrc"), ("a:b\0.txt", "a_b_.txt"),
-     ("photo\u202egnp.exe", "photognp.exe"), ("账" * 200 + ".csv", "账" * 60 + ".csv")],
-)  # fmt: skip
+    [
+        ("..\\..\\a.txt", "a.txt"),
+        ("..", "download"),
+        (".bashrc", "bashrc"),
+        ("a:b\0.txt", "a_b_.txt"),
+        ("photo\u202egnp.exe", "photognp.exe"),
+        ("账" * 200 + ".csv", "账" * 60 + ".csv"),
+    ],
+)
 def test_names_are_one_plain_file(given, name):
     assert safe_name(given) == name
 
@@ -154,7 +164,8 @@ def test_a_pdf_is_printed_detected_and_read_with_the_sessions_cookies(agent, sit
 
 def test_content_is_focused_and_paged_without_a_model(agent):
     wrapped = urlsafe_b64encode(b"https://keeper.example/").decode().rstrip("=")
-    agent.show(f"""<nav>Basket total: 42 crowns</nav><article>{ARTICLE}<h2>Lighthouse</h2><p>The lighthouse
+    agent.show(f"""<nav>Basket total: 42 crowns</nav><article>{ARTICLE}<h2>Lighthouse</h2><p>The
+        lighthouse
         keeper is <a href="https://www.bing.com/ck/a?u=a1{wrapped}">Ida Marten</a>, who has
         tended the lamp for thirty years.</p></article>""")
     found = agent.do("extract_content", query="lighthouse keeper", max_chars=1_000).output
@@ -165,7 +176,7 @@ def test_content_is_focused_and_paged_without_a_model(agent):
     assert "42 crowns" in agent.do("extract_content", query="basket total").output
     first = agent.do("read_long_content")
     rest = agent.do("read_long_content", offset=first.metadata["next_offset"])
-    assert ("Part 0" in first.output, "Part 0" in rest.output, "Ida" in rest.output) == (
+    assert ("Part 5" in first.output, "Part 5" in rest.output, "Ida" in rest.output) == (
         True,
         False,
         True,

@@ -11,10 +11,13 @@ from tests.browser.driver import FORBIDDEN, Agent, open_client, resolve
 from tests.support.site import Reply, html, redirect, serve
 
 ATTEMPTS = """
-const ended = (thing, ...types) => new Promise(r => types.forEach(t => thing.addEventListener(t, r)));
-const load = (tag) => ended(document.body.appendChild(Object.assign(document.createElement(tag), {src: URL_})), 'load', 'error');
+const ended = (thing, ...types) => new Promise(r => types.forEach(t => thing.addEventListener(t,
+r)));
+const load = (tag) => ended(document.body.appendChild(Object.assign(document.createElement(tag),
+{src: URL_})), 'load', 'error');
 await Promise.allSettled([
-  fetch(URL_, {mode: 'no-cors'}), fetch('/hop', {mode: 'no-cors'}), load('img'), load('script'), load('iframe'),
+  fetch(URL_, {mode: 'no-cors'}), fetch('/hop', {mode: 'no-cors'}), load('img'), load('script'),
+  load('iframe'),
   ended(new EventSource(URL_), 'error'), ended(new Worker('/worker.js'), 'message'),
   new Promise(r => new SharedWorker('/shared.js').port.onmessage = r),
   navigator.serviceWorker.register('/service.js').then(() => navigator.serviceWorker.ready),
@@ -23,14 +26,17 @@ await Promise.allSettled([
 
 
 @contextmanager
-def forbidden_server(kind=socket.SOCK_STREAM):
-    """Gives its port. On leaving, nothing may have reached it."""
+def forbidden_server(kind=socket.SOCK_STREAM, may_connect=False):
+    """Gives its port. On leaving, nothing may have reached it, or only silent connections."""
     with socket.socket(type=kind) as server:
         server.bind((FORBIDDEN, 0))
         if kind == socket.SOCK_STREAM:
             server.listen()
         yield server.getsockname()[1]
-        assert not select.select([server], [], [], 0)[0], "the forbidden server was reached"
+        while select.select([server], [], [], 0)[0]:
+            assert may_connect, "the forbidden server was reached"
+            with server.accept()[0] as visitor:
+                assert not (select.select([visitor], [], [], 0)[0] and visitor.recv(100))
 
 
 def try_everything(agent, url, sockets=True):
@@ -64,7 +70,8 @@ def test_no_kind_of_request_gets_through(agent, host):
 def test_webrtc_sends_no_packet(agent):
     with forbidden_server(socket.SOCK_DGRAM) as port:
         agent.show("<p>Call</p>")
-        agent.value(f"""const peer = new RTCPeerConnection({{iceServers: [{{urls: 'stun:{FORBIDDEN}:{port}'}}]}});
+        agent.value(f"""const peer = new RTCPeerConnection({{iceServers: [{{urls:
+            'stun:{FORBIDDEN}:{port}'}}]}});
             peer.createDataChannel('x'); await peer.setLocalDescription()""")
         agent.until("peer.iceGatheringState == 'complete'")
 

@@ -9,7 +9,8 @@ ROWS = """<button onclick="rows.unshift('%s'); draw()">Sync</button><div id=list
     function draw() {  // Like React with index keys: nodes stay, and their text changes.
       rows.forEach((name, at) => {
         if (!list.children[at]) list.insertAdjacentHTML('beforeend',
-          `<div><span></span><div><button>Edit</button><button onclick="drop(${at})">Remove</button></div></div>`);
+          `<div><span></span><div><button>Edit</button><button
+          onclick="drop(${at})">Remove</button></div></div>`);
         list.children[at].firstChild.textContent = name;
       });
       while (list.children.length > rows.length) list.lastChild.remove();
@@ -30,7 +31,8 @@ def options():
         ("<fieldset disabled><button onclick=hit=1>Go</button></fieldset>", "is disabled"),
         ("<div role=button aria-disabled=true onclick=hit=1>Go</div>", "is disabled"),
         (
-            "<button onclick=hit=1>Go</button><div onclick=hit=1 style='position:fixed;inset:0'>Ad</div>",
+            "<button onclick=hit=1>Go</button>"
+            "<div onclick=hit=1 style='position:fixed;inset:0'>Ad</div>",
             'covered by <div> "Ad"',
         ),
         (
@@ -48,8 +50,10 @@ def test_a_click_that_cannot_land_is_refused_and_lands_nowhere(agent, page, reas
 
 
 def test_a_click_finds_the_part_that_is_free(agent):
-    agent.show("""<header style="position:fixed;top:0;left:0;right:0;height:420px;background:#eee"></header>
-        <div style="height:1500px"></div><button onclick=a=1>Under</button><div style="height:1500px"></div>
+    agent.show("""<header
+        style="position:fixed;top:0;left:0;right:0;height:420px;background:#eee"></header>
+        <div style="height:1500px"></div><button onclick=a=1>Under</button><div
+        style="height:1500px"></div>
         <p style="width:90px">word word <a href=#w>wraps round</a> word
         <label><input type=checkbox id=c style="display:none"><span>Styled</span></label>""")
     for label in ("Under", "wraps round", "Styled"):
@@ -60,7 +64,8 @@ def test_a_click_finds_the_part_that_is_free(agent):
 def test_other_clicks_hover_and_points(agent):
     seen = agent.show(
         """<style>#menu a {display:none} #menu:hover a {display:block}</style>
-        <div id=menu><button>Menu</button><a href=#in>Inner</a></div><button id=b value=b>Target</button>
+        <div id=menu><button>Menu</button><a href=#in>Inner</a></div><button id=b
+        value=b>Target</button>
         <canvas id=pad style="position:fixed;left:500px;top:300px"></canvas>"""
         + RECORD % ["dblclick", "contextmenu"]
     )
@@ -74,9 +79,11 @@ def test_other_clicks_hover_and_points(agent):
 
 
 def test_both_kinds_of_dragging(agent):
-    seen = agent.show("""<div draggable=true ondragstart="event.dataTransfer.setData('text','card')">Card</div>
+    seen = agent.show("""<div draggable=true
+        ondragstart="event.dataTransfer.setData('text','card')">Card</div>
         <div id=knob style="width:50px">Knob</div><div style="height:1200px"></div>
-        <div ondragover="event.preventDefault()" ondrop="dropped=event.dataTransfer.getData('text')">Bin</div>
+        <div ondragover="event.preventDefault()"
+        ondrop="dropped=event.dataTransfer.getData('text')">Bin</div>
         <script>knob.onmousedown = d => onmouseup = u => moved = u.clientX - d.clientX</script>""")
     agent.do("drag", index=index_in(seen, "Knob"), dx=120)
     assert agent.value("onmouseup = null; moved") == 120
@@ -101,9 +108,11 @@ def test_an_index_is_refused_once_its_node_serves_another_row(agent, new, rows):
 
 
 def test_an_index_lasts_while_its_meaning_does(agent):
-    seen = agent.show("""<ul><li><b>Apples</b> <span id=n>1</span> <button onclick="n.textContent++">More</button>
+    seen = agent.show("""<ul><li><b>Apples</b> <span id=n>1</span>
+        <button onclick="n.textContent++">More</button>
         <li><b>Pears</b> <span>1</span> <button>More</button></ul>
-        <button onclick="this.textContent = this.textContent == 'Play' ? 'Pause' : 'Play'" id=p>Play</button>""")
+        <button onclick="this.textContent = this.textContent == 'Play' ? 'Pause' : 'Play'"
+        id=p>Play</button>""")
     for _ in range(3):
         agent.do("click_element", index=index_in(seen, "More"))
         agent.do("click_element", index=index_in(seen, "Play"))
@@ -132,7 +141,8 @@ def test_an_index_never_means_something_on_another_page_or_tab(agent, site):
         ("<textarea", "one\n\ttwo\nx", None),
         ("<input onkeydown=0 value=old", "Key by key 账", None),
         ("<input oninput='this.value=this.value.toUpperCase()'", "fern-1", "FERN-1"),
-        ("""<input oninput="this.value=this.value.replace(/\\D/g,'').replace(/(....)(?=.)/g,'$1 ')" """,
+        ("""<input oninput="this.value=this.value.replace(/\\D/g,'').replace(/(....)(?=.)/g,'$1 ')"
+            """,
          "42424242", "4242 4242"),
         ("""<input onbeforeinput="return !(event.data?.length > 1)" """, "single", None),
     ],
@@ -174,7 +184,8 @@ def test_text_that_does_not_take_is_an_error(agent, field, text, reason):
 def test_pickers_and_dropdowns_give_the_page_one_trusted_change(agent):
     seen = agent.show(
         """<input type=date aria-label=Day><input type=time aria-label=Time>
-        <input type=range aria-label=Level><select aria-label=Land><option>Choose<option>Guinea-Bissau
+        <input type=range aria-label=Level><select
+        aria-label=Land><option>Choose<option>Guinea-Bissau
         <option disabled>Mali<optgroup label=More><option>Guinea</select>"""
         + RECORD % ["change"]
     )
@@ -191,8 +202,10 @@ def test_pickers_and_dropdowns_give_the_page_one_trusted_change(agent):
 
 
 def test_a_form_is_filled_in_one_call(agent):
-    seen = agent.show("""<input aria-label=Name id=n><input type=checkbox aria-label=News id=c checked>
-        <select aria-label=Size id=s multiple><option>S<option>M</select><input aria-label=Locked readonly>
+    seen = agent.show("""<input aria-label=Name id=n><input type=checkbox aria-label=News id=c
+        checked>
+        <select aria-label=Size id=s multiple><option>S<option>M</select><input aria-label=Locked
+        readonly>
         <div role=combobox aria-label=Tree aria-controls=l id=t onclick="l.hidden=false">None</div>
         <ul role=listbox id=l hidden onclick="t.textContent=event.target.textContent;l.hidden=true">
         <li role=option>Oak apple<li role=option>Oak</ul>""")

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -75,7 +76,7 @@ def test_killing_plait_leaves_no_chromium(tmp_path, scratch):
     assert eventually(lambda: not using(scratch))
     with open_client(tmp_path) as client, client.open_browser():
         assert len(list(scratch.glob("plait-chromium-*"))) == 1
-    assert not using(scratch)
+    assert eventually(lambda: not using(scratch))
     assert not list(scratch.iterdir())
 
 
@@ -94,7 +95,7 @@ def test_a_crashed_tab_and_a_dead_browser_are_replaced(tmp_path, scratch, site):
             replies = [agent.call("click_element", index=old)]
             while not any(loss in str(r.metadata.get("notes")) for r in replies):
                 replies.append(agent.call("click_element", index=old))
-                assert len(replies) < 5, replies
+                assert len(replies) < 5, [reply.error for reply in replies]
             assert all(reply.error for reply in replies)
             agent.click("Go")
             assert agent.value("document.cookie") == cookie
@@ -121,6 +122,18 @@ def test_a_script_that_never_ends_does_not_end_the_session(agent, page):
     assert agent.go("/next").metadata["title"] == "Next"
 
 
+def test_a_loop_that_starts_as_the_page_is_left(agent):
+    looping = threading.Event()
+    agent.show(
+        """<script>onbeforeunload = () => void setTimeout(() => {
+          const told = new XMLHttpRequest(); told.open('GET', '/looping', false); told.send();
+          for (;;); })</script>""",
+        looping=lambda _: looping.set() or html(""),
+        next=lambda _: looping.wait(60) and html("<title>Next</title>"),
+    )
+    assert agent.go("/next").metadata["title"] == "Next"
+
+
 def test_a_loop_of_the_callers_own_is_stopped(agent):
     assert "did not end" in agent.refused("evaluate", code="for (;;);")
     assert agent.value("1") == 1
@@ -138,7 +151,7 @@ def test_a_profile_keeps_its_cookies_and_has_one_user(tmp_path, site):
                     client.open_browser(profile=name),
                 ):
                     pass
-        assert not using(tmp_path)
+        assert eventually(lambda: not using(tmp_path))
         with client.open_browser(profile="work") as session:
             agent = Agent(session, site)
             agent.go("/")
@@ -166,7 +179,7 @@ async def test_cancellation_order_limits_and_exceptions(tmp_path, scratch):
                 raise KeyError
         with pytest.raises(plait.PlaitError, match="closed"):
             await session.wait(0)
-    assert not using(scratch)
+    assert eventually(lambda: not using(scratch))
 
 
 @pytest.mark.parametrize("seconds", [0.01, 0.3, 0.8])

@@ -115,7 +115,8 @@ def test_a_cookie_file_is_loaded_for_its_site_alone(visit, site, folder):
 def test_a_secret_is_typed_on_its_domain_and_never_comes_back(visit, site, monkeypatch):
     monkeypatch.setenv("SHOP_PASSWORD", PASSWORD)
     site.routes["/form"] = html(f"""<form action=/sent><input name=p id=p aria-label=Word oninput="
-        this.setAttribute('value', value); echo.textContent = document.title = value; console.log(value)">
+        this.setAttribute('value', value); echo.textContent = document.title = value;
+        console.log(value)">
         </form><p id=echo></p><iframe src={site.at("myshop.test", "/frame")}></iframe>""")
     site.routes["/frame"] = html("<input aria-label=Framed>")
     with visit() as agent:

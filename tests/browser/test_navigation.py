@@ -130,7 +130,8 @@ def test_mistakes_are_errors_that_say_what_to_do(agent):
 
 
 def test_console_and_network_logs(agent):
-    agent.show("""<script>console.log('count', 2, {a: 1}); fetch('/api').then(() => ended = 1)</script>
+    agent.show("""<script>console.log('count', 2, {a: 1}); fetch('/api').then(() =>
+        ended = 1)</script>
         <script>throw new Error('broken')</script>""")
     agent.until("window.ended")
     assert "log: count 2 {a: 1}" in agent.do("get_console_logs").output
@@ -142,7 +143,8 @@ def test_console_and_network_logs(agent):
 
 def test_waiting_for_text(agent):
     agent.show(
-        "<p id=p>Working</p><button onclick=\"setTimeout(() => p.textContent='Ready', 200)\">Go</button>"
+        "<p id=p>Working</p>"
+        "<button onclick=\"setTimeout(() => p.textContent='Ready', 200)\">Go</button>"
     )
     assert "not there" in agent.refused("wait_for_text", text="Ready", timeout=0.1)
     agent.click("Go")

@@ -14,7 +14,8 @@ from tests.support.needs import need
 USERS = {"Ida": "fern-and-marten-1", "Eve": "birch-and-otter-2"}
 # The table of docs/logins.md.
 SETUP = """CREATE DATABASE agents;
-CREATE TABLE agents.agent_channel_cookies (id BIGINT AUTO_INCREMENT PRIMARY KEY, cookie_type VARCHAR(200) NOT NULL,
+CREATE TABLE agents.agent_channel_cookies (id BIGINT AUTO_INCREMENT PRIMARY KEY,
+cookie_type VARCHAR(200) NOT NULL,
   domain VARCHAR(253), cookies MEDIUMTEXT NOT NULL);
 CREATE USER plait@'127.0.0.1' IDENTIFIED BY 'db-word';
 GRANT ALL ON agents.* TO plait@'127.0.0.1';
@@ -81,7 +82,7 @@ def test_from_mariadb_until_it_expires(tmp_path_factory, tmp_path, wiki, saved, 
     with servers.mariadb(tmp_path_factory.mktemp("db"), SETUP) as port:
         login = {"port": port, "database": "agents", "user": "plait"}
         with pymysql.connect(host="127.0.0.1", password="db-word", autocommit=True, **login) as db:
-            insert = "INSERT INTO agent_channel_cookies (cookie_type, domain, cookies) VALUES (%s, %s, %s)"
+            insert = "INSERT INTO agent_channel_cookies VALUES (NULL, %s, %s, %s)"
             db.cursor().executemany(insert, rows)
         mysql = login | {"password_env": "DB_PASSWORD", "sites": {"eve-object": "wiki.test"}}
         with restarted(tmp_path, mysql=mysql) as agent:

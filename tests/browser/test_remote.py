@@ -86,7 +86,8 @@ def test_frames_and_popups_work_remotely(agent):
 
 
 def test_a_remote_browsers_requests_are_intercepted(agent):
-    with forbidden_server() as port:
+    # Chromium connects ahead of a navigation, which interception cannot prevent.
+    with forbidden_server(may_connect=True) as port:
         url = f"http://inside.test:{port}/"
         try_everything(agent, url, sockets=False)
         assert "private address" in agent.refused("navigate_to_url", url=f"{agent.site.url}/hop")
@@ -162,12 +163,16 @@ def test_a_container_is_polled_given_a_page_and_removed(tmp_path, service, chrom
             else Reply(status=503)
         )
 
-    service.routes.update({
-        "/api/v1/container/create": Reply({"data": made}),
-        "/box/json/version": second_time(Reply({"webSocketDebuggerUrl": socket_url.replace("127.0.0.1", "box.localhost")})),
-        "/api/v1/browser/page/create": second_time(Reply({"connection_id": 7})),
-        "/stop/c%2F1": Reply({}),
-    })  # fmt: skip
+    service.routes.update(
+        {
+            "/api/v1/container/create": Reply({"data": made}),
+            "/box/json/version": second_time(
+                Reply({"webSocketDebuggerUrl": socket_url.replace("127.0.0.1", "box.localhost")})
+            ),
+            "/api/v1/browser/page/create": second_time(Reply({"connection_id": 7})),
+            "/stop/c%2F1": Reply({}),
+        }
+    )
     container = {
         "base_url": service.url,
         "headers_env": {"Authorization": "BOX_TOKEN"},

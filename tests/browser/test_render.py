@@ -20,7 +20,8 @@ const h = React.createElement;
 function App() {
   const [story, setStory] = React.useState(null);
   React.useEffect(() => { fetch('/story').then(r => r.json()).then(setStory) }, []);
-  return story ? h('article', null, h('h1', null, story.title), story.text.map(p => h('p', {key: p}, p))) : 'Loading';
+  return story ? h('article', null, h('h1', null, story.title), story.text.map(p => h('p',
+  {key: p}, p))) : 'Loading';
 }
 ReactDOM.createRoot(root).render(h(App));
 </script>"""

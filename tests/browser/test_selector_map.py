@@ -72,8 +72,9 @@ def test_frames_nest_across_origins_and_scale(agent, site):
             style="transform:scale(.7);padding:9px"></iframe>
             <iframe srcdoc="<button onclick='top.local=1'>Local</button>"></iframe>
             <script>onmessage = e => window.got = e.data</script>""",
-        middle=f'<div style="height:700px"></div><iframe src={b}/inner style="margin:40px"></iframe>',
-        inner="""<div style="height:300px"></div><input aria-label=Card id=card><div id=pay>Pay</div>
+        middle=f'<p style="height:700px"></p><iframe src={b}/inner style="margin:40px"></iframe>',
+        inner="""<div style="height:300px"></div><input aria-label=Card id=card><div
+            id=pay>Pay</div>
             <script>pay.addEventListener('click', e =>
               top.postMessage([e.isTrusted, card.value], '*'))</script>""",
     )
@@ -158,7 +159,8 @@ def test_a_box_scrolls_by_its_own_height(agent):
 
 
 def test_an_application_that_scrolls_in_one_box_is_scrolled_there(agent):
-    agent.show("""<body style="margin:0;overflow:hidden"><main id=m style="height:100vh;overflow:auto">
+    agent.show("""<body style="margin:0;overflow:hidden"><main id=m
+        style="height:100vh;overflow:auto">
         <div style="height:3000px">Feed</div></main>""")
     agent.do("scroll_page")
     assert agent.value("m.scrollTop") == 720
@@ -183,7 +185,7 @@ def test_the_annotated_screenshot_outlines_controls_and_leaves_the_page_alone(ag
         Image.open(BytesIO(b64decode(r.images[0]))).convert("RGB") for r in (plain, marked)
     )
     assert before.size == after.size == (1280, 720)
-    assert before.getpixel((250, 100)) == (255, 255, 255) != after.getpixel((250, 100))
+    assert before.getpixel((250, 99)) == (255, 255, 255) != after.getpixel((250, 99))
     assert 'button "Go"' in marked.output
     assert agent.value("changes") == 0
 
