@@ -18,8 +18,8 @@ _LAZY_SOURCES: Final = (
 )  # fmt: skip
 _SOURCE_SETS: Final = ("data-srcset", "data-lazy-srcset", "srcset")
 _PLACEHOLDER: Final = re.compile(
-    r"^data:|(?:^|[/_-])(?:blank|spacer|pixel|placeholder|transparent|loading|lazy|1x1)"
-    r"[\w-]{0,12}\.(?:gif|png|svg|jpg)(?:\?|$)",
+    r"(?:^|[_-])(?:blank|spacer|pixel|placeholder|transparent|loading|lazy|1x1)"
+    r"[\w-]{0,12}\.(?:gif|png|svg|jpg)$",
     re.I,
 )
 _CANDIDATE: Final = re.compile(r"[\s,]*+(\S++)(?:(?<=,)|\s*+(\d{1,6}(?:\.\d+)?)?[^,]*+)")
@@ -40,22 +40,27 @@ def absolute(base: str, reference: str) -> str:
         return "" if base else reference
 
 
+def _is_placeholder(source: str) -> bool:
+    name = source.partition("?")[0].rpartition("/")[2]
+    return source.startswith("data:") or _PLACEHOLDER.search(name[-30:]) is not None
+
+
 def image_source(attributes: Attributes) -> str:
     """The address an image ends up showing; empty for a spacer or a tracking pixel."""
     for name in _LAZY_SOURCES:
         source = attributes.get(name)
-        if source and not _PLACEHOLDER.search(source):
+        if source and not _is_placeholder(source):
             return source
     if attributes.get("width") in ("0", "1") or attributes.get("height") in ("0", "1"):
         return ""
     source = attributes.get("src")
-    if source and not _PLACEHOLDER.search(source):
+    if source and not _is_placeholder(source):
         return source
     for name in _SOURCE_SETS:
         candidates = [
             (float(size or 1), address.rstrip(","))
             for address, size in _CANDIDATE.findall(attributes.get(name) or "")
         ]
-        if candidates and not _PLACEHOLDER.search(largest := max(candidates)[1]):
+        if candidates and not _is_placeholder(largest := max(candidates)[1]):
             return str(largest)
     return ""

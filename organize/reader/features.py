@@ -28,6 +28,7 @@ _NAME_PART: Final = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 _PRICE: Final = re.compile(r"[$€£¥￥₹]")
 _FOLDER: Final = re.compile(r"(?:(?:https?:)?//[^/]*+)?/?([a-z]{1,12})[/:]")
 _NAMING_ATTRIBUTES: Final = ("id", "role", "itemprop", "itemtype", "data-testid", "aria-label")
+_NAMED: Final = frozenset({*_NAMING_ATTRIBUTES, "aria-hidden"})
 
 # Classes of character, and how long each makes a text.
 _OTHER, _UPPER, _DIGIT, _SPACE, _COMMA, _STOP, _SYMBOL, _WIDE = range(8)
@@ -216,8 +217,8 @@ def _group(boxes: list[Box]) -> tuple[Indexes, Indexes, Indexes, Indexes, Indexe
             groups.append((box_group[box.parent], box.start, box.end))
         key = (box_path[box.parent], box.tag, (box.attributes.get("class") or "")[:4])
         box_path.append(paths.setdefault(key, len(paths) + 1))
-    parent, start, end = np.array(groups).T
-    return np.array(box_group), parent, start, end, np.array(box_path)
+    parent, start, end = np.fromiter(chain.from_iterable(groups), np.intp).reshape(-1, 3).T.copy()
+    return np.fromiter(box_group, np.intp), parent, start, end, np.fromiter(box_path, np.intp)
 
 
 def _count_characters(blocks: list[Block]) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
@@ -241,7 +242,9 @@ def _facts(
     linked = bold = italic = links = 0
     href = ""
     for piece, style in block.pieces:
-        if style.marks and not style.src:
+        if not style.marks:
+            continue
+        if not style.src:
             size = len(piece.strip())
             if style.marks & BOLD:
                 bold += size
@@ -270,9 +273,9 @@ def _facts(
         box.tag == "h1",
         block.kind == "image",
         block.kind == "code",
-        min(repeats[text] - 1, 6) / 3 if size else 0,
+        min(repeats[text] - 1, 6) / 3 if size and repeats[text] > 1 else 0.0,
         again,
-        min(links, 8) / 4,
+        links / 4 if links < 8 else 2.0,
         href[:1] == "#",
         href[:4] == "http" and href[:20] != metadata.base[:20],
         text.endswith(("...", "…", "…]")),
@@ -285,15 +288,15 @@ def _signed_log(values: NDArray[np.intp]) -> NDArray[np.float64]:
 
 
 def _bags(keys: list[str], tokenize: Callable[[str], list[str]], lookup: Lookup) -> Bags:
-    numbers: dict[str, int] = {}
-    rows = [numbers.setdefault(key, len(numbers)) for key in keys]
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+    rows = np.fromiter(map(numbers.__getitem__, keys), np.intp)
     tokens: list[int] = []
     sizes = []
     for key in numbers:
         found = lookup(tokenize(key)) or [0]
         tokens += found
         sizes.append(len(found))
-    return Bags(np.array(tokens), np.array(sizes), np.array(rows))
+    return Bags(np.fromiter(tokens, np.intp), np.fromiter(sizes, np.intp), rows)
 
 
 def _names(box: Box) -> str:
@@ -301,7 +304,7 @@ def _names(box: Box) -> str:
     if not attributes or not box.index:
         return box.tag
     names = f"{box.tag} {(attributes.get('class') or '')[:150]}"
-    if len(attributes) > 1 or "class" not in attributes:
+    if not _NAMED.isdisjoint(attributes):
         for name in _NAMING_ATTRIBUTES:
             if value := attributes.get(name):
                 names += f" {value[:60]}"
@@ -312,8 +315,10 @@ def _names(box: Box) -> str:
 
 def _hints(block: Block, box: Box) -> str:
     """A block's tag, the class names within it, and the folder or scheme that it links to."""
-    folder = _FOLDER.match(block.pieces[0][1].href) if block.pieces else None
-    return f"{box.tag} {block.hints[:200]} {f'to{folder[1]}' if folder else ''}"
+    href = block.pieces and block.pieces[0][1].href
+    if href and (folder := _FOLDER.match(href)):
+        return f"{box.tag} {block.hints[:200]} to{folder[1]}"
+    return f"{box.tag} {block.hints[:200]}" if block.hints else box.tag
 
 
 def _name_tokens(names: str) -> list[str]:

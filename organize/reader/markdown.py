@@ -127,13 +127,11 @@ class _Writer:
 
     def _without_echo(self, block: Block) -> Block:
         """The block, less alt text that only repeats the title, a caption or other alt text."""
-        if block.kind != "image":
+        if block.kind != "image" or not any(alt for alt, style in block.pieces if style.src):
             return block
         near = self._layout.blocks[max(block.index - 2, 0) : block.index + 3]
-        said = {
-            *self._title,
-            *(w for b in near if self._keep[b.index] for w in _words(b.text[:600])),
-        }
+        nearby = " ".join(b.text[:300] for b in near if self._keep[b.index])
+        said = {*self._title, *_words(nearby)}
         pieces = []
         for alt, style in block.pieces:
             words = _words(alt)

@@ -65,11 +65,9 @@ def needs_space(node: LexborNode, tag: str, text_before: str) -> bool:
         return False
     if tag == "a" and before.tag == "a":
         return True
-    first = first_words(node)[:1]
-    return (
-        bool(first)
-        and (last.islower() or last.isdigit() or last in ":%")
-        and (first.isupper() or first in "$€£" or (first.isdigit() and not last.isdigit()))
+    first = first_words(node)[:1] if last.islower() or last.isdigit() or last in ":%" else ""
+    return bool(first) and (
+        first.isupper() or first in "$€£" or (first.isdigit() and not last.isdigit())
     )
 
 

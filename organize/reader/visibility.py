@@ -73,13 +73,20 @@ class Visibility:
             _SCREEN_READER_CLASSES, (s[1:] for s in selectors if s[0] == ".")
         )
         self.ids = frozenset(s[1:] for s in selectors if s[0] == "#")
+        self._styles: dict[str, bool] = {}
         self._controlled: set[str] | None = None
 
     def of(self, node: LexborNode, attributes: Attributes) -> Sight:
         classes = attributes.get("class") or ""
         names = classes.split()
         style = attributes.get("style") or ""
-        if not _MAY_HIDE.search(style.lower()):
+        may_hide = self._styles.get(style)
+        if may_hide is None:
+            may_hide = self._styles[style] = _MAY_HIDE.search(style.lower()) is not None
+        named = attributes.get("id") in self.ids or not self.classes.isdisjoint(names)
+        if not may_hide:
+            if not named and "hidden" not in attributes:
+                return Sight.SHOWN
             style = "display" if "display" in style else ""
         if not _SCREEN_READER_CLASSES.isdisjoint(names) or _OUT_OF_SIGHT.search(style):
             return Sight.HIDDEN
@@ -88,11 +95,7 @@ class Visibility:
             or _NOT_SHOWN.search(style)
             or (_FLAT.search(style) and "hidden" in style and "padding" not in style)
             or (_FAINT.search(style) and _stays_faint(node, attributes, style))
-            or (
-                (attributes.get("id") in self.ids or not self.classes.isdisjoint(names))
-                and "display" not in style
-                and not _SHOWN_AGAIN.search(classes)
-            )
+            or (named and "display" not in style and not _SHOWN_AGAIN.search(classes))
         ):
             return Sight.FOLDED if self._unfolds(node, attributes) else Sight.HIDDEN
         return Sight.SHOWN

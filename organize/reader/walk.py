@@ -172,11 +172,10 @@ class _Walk(Builder):
         """Whether an element's children are not to be read: unseen, furniture, or a formula's."""
         if role == "ornament":
             return True
-        if role == "permalink" and (self.box.tag in HEADINGS or self.box.tag == "dt"):
-            self.layout.has_permalinks = True
-        # Some generators put the heading's own words inside its permalink.
-        if role == "permalink" and not any(map(str.isalnum, first_words(node))):
-            return True
+        if role == "permalink":
+            self.layout.has_permalinks |= self.box.tag in HEADINGS or self.box.tag == "dt"
+            # Some generators put the heading's own words inside its permalink.
+            return not any(map(str.isalnum, first_words(node)))
         if (
             role == "suspect"
             or "style" in attributes
