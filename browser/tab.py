@@ -176,7 +176,7 @@ class Tab:
         )
 
     def lose(self, how: str) -> None:
-        self.lost = how
+        self.lost = self.lost or how
         self.dialog = None
         self.loading.abandon()
         for channel in self.channels.values():

@@ -11,7 +11,7 @@ from tests.browser.driver import Agent, index_in, open_client
 from tests.support.site import Reply, html
 
 ARTICLE = "".join(
-    f"<h2>Part {n}</h2><p>{f'The harbour was quiet and {n} boats lay still that morning. ' * 12}</p>"
+    f"<h2>Part {n}</h2><p>{f'The harbour was calm and {n} boats lay still that morning. ' * 12}</p>"
     for n in range(40)
 )
 DOWNLOADS = """<a href=/file>Attached</a> <a href=/file target=_blank>Apart</a>
