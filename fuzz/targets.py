@@ -24,6 +24,7 @@ from plait.protocol.errors import FetchTooLarge, InvalidURL, ProviderError, Unsu
 from plait.protocol.links import parse_link
 from plait.protocol.privacy import may_be_secret
 from plait.protocol.urls import follow, parse_domain, parse_target, without_password
+from tests.markdown.test_paging import pages
 
 NEXT = b"\x1e"
 """Separates the parts of an input."""
@@ -141,18 +142,11 @@ def paging(data: bytes) -> None:
     """Pages fit, make progress and lose no letter; any offset gives a page."""
     size, text = MIN_PAGE_CHARS + sum(data[:1]), _text(data[2:])
     for format in ("markdown", "text"):
-        document = Document(markdown=text, format=format)
-        pages, offset = [], 0
-        while offset is not None:
-            page, following = cut(document, offset, size)
-            assert len(page) <= size
-            assert following is None or following > offset
-            pages.append(page)
-            offset = following
-        whole = "".join(pages)
+        whole = "".join(pages(text, size, format))
         assert format == "markdown" or whole == text
         remaining = iter(whole)
         assert all(letter in remaining for letter in text if letter.isalpha())
+        document = Document(markdown=text, format=format)
         assert len(cut(document, sum(data[1:2]) * len(text) // 256, size)[0]) <= size
 
 

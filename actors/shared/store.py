@@ -16,33 +16,27 @@ MAX_VALUE_BYTES = 1_000_000
 """A larger value would hold up the connection, so it stays on its machine."""
 
 # The server may have no memory limit, or other tenants, so the cache keeps to a budget of its
-# own. Those nearest their expiry go first. The 300 bytes are what the server spends on an entry.
+# own. The oldest writes go first. The 300 bytes are what the server spends on an entry.
 _PUT = """
-local key, by_expiry, sizes = KEYS[1], KEYS[2], KEYS[3]
+local key, by_age, sizes = KEYS[1], KEYS[2], KEYS[3]
 local value, lifetime, budget = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3])
-local now = redis.call('TIME')[1] * 1000
+local time = redis.call('TIME')
 local size = #value + 3 * #key + 300
+redis.call('SET', key, value, 'PX', lifetime)
 local total = redis.call('HINCRBY', sizes, 'total', size - (redis.call('HGET', sizes, key) or 0))
 redis.call('HSET', sizes, key, size)
-redis.call('ZADD', by_expiry, now + lifetime + 1000, key)
-redis.call('SET', key, value, 'PX', lifetime)
-local tidied = 0
-while true do
-    local first = redis.call('ZRANGE', by_expiry, 0, 0, 'WITHSCORES')
-    if not first[1] then
-        redis.call('DEL', sizes)
-        return
-    end
-    if total <= budget and (tonumber(first[2]) > now or tidied >= 4) then break end
-    total = redis.call('HINCRBY', sizes, 'total', 0 - (redis.call('HGET', sizes, first[1]) or 0))
-    redis.call('HDEL', sizes, first[1])
-    redis.call('ZREM', by_expiry, first[1])
-    redis.call('UNLINK', first[1])
-    tidied = tidied + 1
+redis.call('ZADD', by_age, time[1] + time[2] / 1e6, key)
+while total > budget do
+    local oldest = redis.call('ZPOPMIN', by_age)[1]
+    if not oldest then return redis.call('DEL', sizes) end
+    total = redis.call('HINCRBY', sizes, 'total', 0 - (redis.call('HGET', sizes, oldest) or 0))
+    redis.call('HDEL', sizes, oldest)
+    redis.call('UNLINK', oldest)
 end
-local last = redis.call('ZRANGE', by_expiry, -1, -1, 'WITHSCORES')[2]
-redis.call('PEXPIREAT', by_expiry, last)
-redis.call('PEXPIREAT', sizes, last)
+if redis.call('PTTL', sizes) < lifetime then
+    redis.call('PEXPIRE', by_age, 2 * lifetime)
+    redis.call('PEXPIRE', sizes, 2 * lifetime)
+end
 """
 
 
@@ -85,7 +79,7 @@ class SharedStore:
 
     async def _send(self, put: _Put) -> None:
         if self._link.up and len(data := msgspec.json.encode(put.value)) <= MAX_VALUE_BYTES:
-            keys = [self._prefix + put.key, "cache:by-expiry", "cache:sizes"]
+            keys = [self._prefix + put.key, "cache:by-age", "cache:sizes"]
             lifetime = max(round(put.seconds * 1000), 1)
             await self._link.script(_PUT, keys, data, lifetime, self._max_bytes)
 

@@ -30,7 +30,7 @@ from tests.support.site import html, serve
 from tests.support.sockets import eventually, open_sockets
 from tests.support.web import HANG
 
-ROUNDS = int(os.environ.get("PLAIT_SOAK_ROUNDS", "2"))
+ROUNDS = int(os.environ.get("PLAIT_SOAK_ROUNDS", "3"))
 SEED = int(os.environ.get("PLAIT_SOAK_SEED", "0"))
 CALLS, AGENTS, STEPS = 60, 3, 15
 
@@ -104,7 +104,7 @@ class Soak:
                 ("input_text", {"index": 4, "text": name}),
                 ("evaluate", {"code": "for (;;);"}),
                 ("handle_dialog", {}),
-                ("extract_content", {}),
+                ("extract_content", {"query": "notes"}),
                 ("screenshot", {}),
                 ("export_cookies", {"account": name}),
                 ("go_back", {}),
@@ -117,7 +117,7 @@ class Soak:
                 return error.code
             assert reply.title != "Invalid call", reply.error
             if arguments is own_cookie and not reply.error and "=" in reply.output:
-                assert json.loads(reply.output) == f"{name}=1"
+                assert set(json.loads(reply.output).split("; ")) == {f"{name}=1"}
             return "refused" if reply.error else "ok"
         return "cancelled"
 

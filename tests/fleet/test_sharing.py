@@ -1,6 +1,7 @@
 """Clients that share a real server. Each stands for a machine."""
 
 import signal
+import tempfile
 from collections import Counter
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -273,6 +274,19 @@ async def test_the_password_comes_from_the_environment(web, tmp_path, monkeypatc
             await eventually(lambda: all(sharing(clients)))
     assert "check state.password_env" in caplog.text
     assert "hunter2" not in caplog.text
+
+
+async def test_a_unix_socket_and_a_user_name(web, tmp_path, monkeypatch):
+    monkeypatch.setenv("PLAIT_STATE_PASSWORD", "hunter2")
+    with (
+        tempfile.TemporaryDirectory() as short,
+        Valkey(tmp_path, "--unixsocket", f"{short}/s") as v,
+    ):
+        v.ask("ACL", "SETUSER", "me", "on", ">hunter2", "~plait:1:*", "+@all", "-@dangerous")
+        v.ask("CONFIG", "SET", "requirepass", "another")
+        async with machines(web, f"unix://me@{short}/s", engine={"rate_limit": 9}) as clients:
+            assert [(await client.search("q")).cached for client in clients] == [False, True]
+            assert sharing(clients) == [True, True]
 
 
 async def test_tls_checks_the_servers_name(web, valkey, tmp_path, monkeypatch):

@@ -197,6 +197,19 @@ def test_calls_finish_and_nothing_is_left(tmp_path, site, ending):
     assert not folder.exists()
 
 
+def test_a_second_signal_stops_the_calls(tmp_path, site):
+    site.routes["/search"] = lambda request: site.closing.wait(90) and Reply()
+    settings = settings_for(site, f"{PATIENT}\nserver.drain = 600")
+    with run_daemon(tmp_path, settings, "--workers", "2") as daemon, ThreadPoolExecutor() as pool:
+        call = pool.submit(post, daemon, "/v1/search", query="q")
+        until(lambda: site.requests)
+        daemon.process.terminate()
+        until(lambda: not accepts(int(daemon.url.rpartition(":")[2])))
+        daemon.process.terminate()
+        assert daemon.process.wait(60) == 0
+        assert call.exception() or call.result().is_error
+
+
 def test_mistakes_are_reported_once(tmp_path):
     (config := tmp_path / "plait.toml").write_text("[engines.nonesuch]")
     with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -61,8 +61,8 @@ class Forwarder:
         except httpx.TransportError:
             scope[RECORDED_ELSEWHERE] = False
             raise Aborted(
-                "The worker that holds the sessions has stopped, and they went with it. "
-                "Open a new one."
+                "The worker that holds the sessions is not running, and any that it had are "
+                "gone. Open a new one shortly."
             ) from None
 
     async def _relay(self, owner: int, scope: Scope, body: bytes, send: Send) -> None:
