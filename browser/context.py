@@ -54,11 +54,17 @@ class Context:
             await self.until(lambda: self.downloads_begun > begun, _DOWNLOAD_START_SECONDS)
 
     async def open(self) -> None:
+        with trio.move_on_after(self.settings.start_timeout):
+            await self._open()
+            return
+        raise Gone(f"The browser did not answer in {self.settings.start_timeout:g} s.")
+
+    async def _open(self) -> None:
         if self.host.reach.isolate:
-            # Shielded, so that a context is never made without its id being known.
-            with trio.fail_after(self.settings.start_timeout) as scope:
-                scope.shield = True
+            # Shielded, so that a context is not made without its id being known.
+            with trio.move_on_after(self.settings.start_timeout, shield=True):
                 self.id = await self.host.new_context()
+            await trio.lowlevel.checkpoint_if_cancelled()
         self.host.tenants[self.id] = self
         await self.host.watch_targets()
         if self.downloads:

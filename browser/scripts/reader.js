@@ -4,6 +4,7 @@ const UNREAD_TAGS = new Set(['script', 'style', 'noscript', 'template', 'head', 
 const OPAQUE_TAGS = new Set(['input', 'select', 'textarea', 'video', 'audio', 'canvas', 'img']);
 const LIST_TAGS = new Set(['ul', 'ol', 'table', 'tbody']);
 const NAME_CHARS = 150;
+const NO_CONTROL = {};
 
 const scrollsOn = (overflow) => overflow === 'auto' || overflow === 'scroll';
 const isTiny = (box) => box.width < 2 || box.height < 2;
@@ -25,6 +26,12 @@ function stoodInFor(label) {
   if (!field || !(isToggle(field) || field.type === 'file')) return null;
   const box = field.getBoundingClientRect();
   return !isShown(field) || isTiny(box) || box.right + scrollX <= 0 ? field : null;
+}
+
+// Then the label's text is on the field's line, and needs none of its own.
+function namesItsField(label) {
+  const field = label.control;
+  return !!field && isField(field) && (isShown(field) || !!stoodInFor(label)) && nameOf(field, '') === labelsText(field);
 }
 
 // The role of an element that only its behaviour shows to be a control.
@@ -109,32 +116,13 @@ class Reader {
       }
     }
     const pointer = style.cursor === 'pointer';
-    let { muted } = scope;
-    let subject = element;
-    let role = visible ? roleOf(element, tag) : null;
-    let guessed = false;
-    let delegated = false;
-    if (tag === 'label' && element.control) {
-      const hidden = visible && stoodInFor(element);
-      if (hidden && !this.listed.has(hidden)) [subject, role] = [hidden, roleOf(hidden)];
-      const named = (hidden || isShown(element.control)) && isField(element.control);
-      muted ||= !!named && nameOf(element.control, '') === labelsText(element.control);
-    } else if (!role && visible && !root && !scope.inControl) {
-      role = guessedRole(element, (pointer && !scope.pointer) || scope.delegated);
-      if (role === 'clickable' && !(pointer && !LIST_TAGS.has(tag))) {
-        const own = !scope.delegated || LIST_TAGS.has(tag);
-        delegated = own && delegatesToChildren(element, element.getBoundingClientRect());
-        if (delegated) role = null;
-      }
-      guessed = !!role;
-    }
-    if (!role && scrolls && visible) role = 'scrollable';
-
     if (tag === 'iframe' || tag === 'frame') return visible && this.addFrame(element, scope.clip);
-    const labelled = isField(element) && [...(element.labels ?? [])].some((l) => isShown(l) && stoodInFor(l));
-    const line = role && !labelled && this.addControl(subject, element, role, scope.clip, scrolls);
-    if (line) muted = subject !== element;
-    else if (!inline && !cell) this.endLine();
+    const control = visible && !root ? this.controlOf(element, tag, scope, pointer) : NO_CONTROL;
+    const { subject = element, guessed = false, delegated = false } = control;
+    const role = control.role ?? (scrolls && visible ? 'scrollable' : root && visible && roleOf(element));
+    const line = role && this.addControl(subject, element, role, scope.clip, scrolls);
+    const muted = line ? subject !== element : scope.muted || (tag === 'label' && namesItsField(element));
+    if (!line && !inline && !cell) this.endLine();
     else if (display !== 'inline' && this.start) this.text += ' ';
 
     const first = this.lines.length;
@@ -159,6 +147,24 @@ class Reader {
     else if (cell && this.start) this.text += ' | ';
     else if (!inline) this.endLine();
     if (!inline && !this.start && tag[0] === 'h') this.prefix = '';
+  }
+
+  // What an element is a control for: { role, subject, guessed, delegated }, each of them optional.
+  controlOf(element, tag, scope, pointer) {
+    if (tag === 'label' && element.control) {
+      const field = stoodInFor(element);
+      return field && !this.listed.has(field) ? { role: roleOf(field), subject: field } : NO_CONTROL;
+    }
+    const stated = roleOf(element, tag);
+    if (stated) {
+      const replaced = isField(element) && [...(element.labels ?? [])].some((l) => isShown(l) && stoodInFor(l));
+      return replaced ? NO_CONTROL : { role: stated };
+    }
+    const role = !scope.inControl && guessedRole(element, (pointer && !scope.pointer) || scope.delegated);
+    if (!role) return NO_CONTROL;
+    const mayDelegate = role === 'clickable' && (LIST_TAGS.has(tag) || !(pointer || scope.delegated));
+    if (mayDelegate && delegatesToChildren(element, element.getBoundingClientRect())) return { delegated: true };
+    return { role, guessed: true };
   }
 
   addFrame(element, clip) {

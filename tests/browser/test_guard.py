@@ -2,8 +2,10 @@
 
 import select
 import socket
+import threading
 from contextlib import contextmanager
 from itertools import count
+from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 import pytest
 
@@ -111,6 +113,29 @@ def test_a_name_that_changes_its_address_is_checked_on_each_connection(tmp_path)
             "navigate_to_url", url=f"http://turncoat.test:{site.port}/2"
         )
         assert not select.select([twin], [], [], 0)[0]
+
+
+def test_an_upstream_proxy_is_used_and_gets_no_forbidden_host(tmp_path, monkeypatch):
+    asked = []
+
+    class Tunnel(StreamRequestHandler):
+        def handle(self):
+            asked.append(next(self.rfile).split()[1].decode())
+            for reply in (b"", b"Content-Type: text/html\r\n\r\n<title>Tunnelled</title>"):
+                while self.rfile.readline().strip():
+                    pass
+                self.wfile.write(b"HTTP/1.0 200 OK\r\n" + (reply or b"\r\n"))
+
+    with ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("ALL_PROXY", f"http://127.0.0.1:{proxy.server_address[1]}")
+        with open_client(tmp_path) as client, client.open_browser() as session:
+            agent = Agent(session)
+            assert agent.go("http://shop.test/").metadata["title"] == "Tunnelled"
+            assert "private address" in agent.refused("navigate_to_url", url="http://inside.test/")
+        proxy.shutdown()
+    assert "shop.test:80" in asked
+    assert "inside.test:80" not in asked
 
 
 def test_loopback_is_closed_by_default(tmp_path, site):
