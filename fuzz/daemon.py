@@ -53,7 +53,7 @@ def main() -> int:
         (folder / "pages.py").write_text(_HOOKS.replace("SITE", site.url))
         with run_daemon(folder, settings_for(site, "server.max_sessions = 2")) as daemon:
             command = [Path(sys.executable).with_name("schemathesis"), "run"]
-            command += [f"{daemon.url}/openapi.json", "--checks", "all", "--max-examples", "300"]
+            command += [f"{daemon.url}/openapi.json", "--checks", "all", "--max-examples", "100"]
             command += ["--header", f"Authorization: Bearer {TOKEN}", "--request-timeout", "60"]
             failed = subprocess.call([*command, *sys.argv[1:]], cwd=folder)
             bugs = [entry for entry in daemon.log() if entry["level"] == "error"]

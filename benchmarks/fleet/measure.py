@@ -31,8 +31,11 @@ _queries = itertools.count()
 
 
 @contextmanager
-def provider(fleet, url, limits=""):
-    """A provider with no history, which notes when each request arrives."""
+def provider(fleet, url, more=""):
+    """A provider with no history, which notes when each request arrives.
+
+    `more` goes on from its table, and SITE in it stands for its address.
+    """
 
     def answer(request):
         site.arrivals.append(time.monotonic())
@@ -40,9 +43,10 @@ def provider(fleet, url, limits=""):
 
     with serve() as site:
         stock(site)
-        hits, site.routes["/search"] = site.routes["/search"], answer
+        hits, site.routes = site.routes["/search"], {"*": answer}
         site.arrivals, site.next_replies = [], []
-        fleet.configure(settings_for(site, f'state.url = "{url}"' if url else "") + limits)
+        first = 'search.preset = "deep"\n' + (f'state.url = "{url}"' if url else "")
+        fleet.configure(settings_for(site, first) + more.replace("SITE", site.url))
         for daemon in fleet.daemons:
             search(daemon, "warm", cache=False)
         until(lambda: False not in fleet.sharing())
@@ -154,21 +158,27 @@ def cost(fleet, valkey):
         return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in pids)
 
     groups = [[daemon.process.pid for daemon in fleet.daemons], [valkey.process.pid]]
-    for name, url, limits in [
-        ("not shared", None, ""),
-        ("shared", valkey.url, ""),
-        ("and limited", valkey.url, UNREACHED_LIMIT),
-        ("but no cache", valkey.url, f"{UNREACHED_LIMIT}\n[cache]\nenabled = false"),
+    limited = f"{UNREACHED_LIMIT}\n"
+    for name, url, each, rest in [
+        ("not shared", None, "", ""),
+        ("shared", valkey.url, "", ""),
+        ("all limited", valkey.url, limited, ""),
+        ("and no cache", valkey.url, limited, "[cache]\nenabled = false"),
     ]:
-        with provider(fleet, url, limits):
+        more = "".join(
+            f'[engines.e{n}]\nkind = "searxng"\nbase_url = "SITE/{n}"\n{each}' for n in range(4)
+        )
+        with provider(fleet, url, each + more + rest):
             before = list(map(used, groups))
             with load(fleet, 24, 0) as results:
-                until(lambda: len(results) >= 2_000, 300)
+                until(lambda: len(results) >= 1_000, 300)
             daemons, server = (
                 (used(pids) - start) * 1000 / len(results)
                 for pids, start in zip(groups, before, strict=True)
             )
-        print(f"{name:14} CPU a search: daemon {daemons:.2f} ms, Valkey {server:.3f} ms")
+        print(
+            f"{name:14} CPU a search of five providers: daemon {daemons:.2f} ms, Valkey {server:.3f} ms"
+        )
 
 
 def main():

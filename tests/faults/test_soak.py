@@ -166,12 +166,11 @@ async def test_every_call_ends_and_nothing_is_left(crashing, caplog, tmp_path): 
                 with trio.fail_after(600):
                     await storm(soak.beside(opening), soak.rng, CALLS, 0.2, running.pages, endings)
                 await eventually(lambda: all_tasks() == tasks and not soak.chromium())
+                assert [text for text in caplog.messages if "take_or_crash" not in text] == []
                 resident = psutil.Process().memory_info().rss // 1_000_000
                 print(number, dict(endings), dict(soak.browsing), f"{resident} MB")
             await eventually(lambda: open_sockets() <= sockets)
     print(dict(soak.sabotage))
-    logged = [record.getMessage() for record in caplog.records]
-    assert [text for text in logged if "take_or_crash" not in text] == []
     assert endings.total() == ROUNDS * CALLS
     assert endings["ok"]
     assert soak.browsing["ok"]
