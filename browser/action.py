@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 import trio
@@ -52,6 +53,9 @@ class Action:
                 await pending.wait()
 
     async def ask_afterwards(self, world: World, name: str, *values: object) -> object:
+        return await self.unless_navigating(partial(world.call, name, *values))
+
+    async def unless_navigating(self, ask: Callable[[], Awaitable[T]]) -> T | None:
         """A script's answer, or None if the input has begun to take the document away.
 
         Chromium holds every command back while a navigation is under way.
@@ -66,7 +70,7 @@ class Action:
         async with trio.open_nursery() as nursery:
             nursery.start_soon(until_navigating)
             with suppress(Refused):
-                answer = await world.call(name, *values)
+                answer = await ask()
             nursery.cancel_scope.cancel()
         return answer
 

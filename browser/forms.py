@@ -4,6 +4,7 @@ import mimetypes
 import re
 from base64 import b64encode
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import trio
@@ -77,20 +78,31 @@ async def _enter(action: Action, world: World, text: str, by_key: bool, erase: b
     """Gives the field's state afterwards, or None if the page has moved on."""
     if erase and (by_key or not text):
         await action.send(KEYS, key_events("Backspace"))
-    # The last character is a real key even when the rest is inserted, for pages that act on keyup.
-    cut = 0 if by_key else len(text) - (text[-1:].isalnum() and text[-1:].isascii())
-    if 0 < cut < len(text):
-        action.tab.channel.post(_INSERT, text=text[:cut])  # The key queues up behind it.
-    elif cut > 0:
+    if by_key:
+        # As keys, line ends and tabs would submit the form or leave the field.
+        for run in filter(None, re.split(r"([\n\t])", text)):
+            if run in "\n\t":
+                await action.send(_INSERT, [{"text": run}])
+            else:
+                await action.send(KEYS, typing_events(run))
+    elif text[-1:].isascii() and text[-1:].isalnum():
+        return await _insert_and_press(action, world, text)
+    elif text:
         await action.send(_INSERT, [{"text": text}])
-    # As keys, line ends and tabs would submit the form or leave the field.
-    for run in filter(None, re.split(r"([\n\t])", text[cut:])):
-        if run in "\n\t":
-            await action.send(_INSERT, [{"text": run}])
-        else:
-            await action.send(KEYS, typing_events(run))
-    state = await action.ask_afterwards(world, "typed")
-    return state if isinstance(state, dict) else None
+    return await action.unless_navigating(partial(world.call, "typed"))
+
+
+async def _insert_and_press(action: Action, world: World, text: str) -> Json | None:
+    """The last character is a real key, for pages that act on keyup."""
+    channel = action.tab.channel
+    answer = world.start("typedAfterKey")
+    if text[:-1]:
+        channel.post(_INSERT, text=text[:-1])
+    try:
+        await action.send(KEYS, typing_events(text[-1]))
+    finally:
+        world.start("keysSent")
+    return await action.unless_navigating(partial(world.finish, answer))
 
 
 def _same(held: str, wanted: str) -> bool:
@@ -115,7 +127,7 @@ async def _step(action: Action, world: World, keys: list[str], done: str) -> Non
             with suppress(Gone):
                 await world.call("finishStepping")
     finally:
-        world.tell("stopStepping")
+        world.start("stopStepping")
 
 
 async def choose(action: Action, element: Element, text: str) -> None:

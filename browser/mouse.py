@@ -82,7 +82,7 @@ async def click(
     try:
         return await action.when_ready(world, attempt)
     except BaseException:
-        world.tell("landed")
+        world.start("landed")
         raise
 
 

@@ -33,7 +33,7 @@ async def read_url(context: "Context", world: World, url: str) -> bytes:
             [b64decode(await world.call("held", url, at, _CHUNK_BYTES)) for at in starts]
         )
     finally:
-        world.tell("drop", url)
+        world.start("drop", url)
 
 
 async def download(context: "Context", url: str) -> tuple[str, Reply]:

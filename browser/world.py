@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from plait.browser.cdp import Channel, Json, decode
+from plait.browser.cdp import Channel, Json, Pending, decode
 from plait.browser.errors import Gone, NotReady, Refused
 from plait.browser.logs import thrown
 
@@ -74,17 +74,20 @@ class World:
 
     async def call(self, name: str, *values: object) -> Any:
         """Values travel as data and never as source, so text cannot become code."""
-        answer = decode((await self._invoke(_RUN, name, values))["value"])
+        return await self.finish(self.start(name, *values))
+
+    def start(self, name: str, *values: object) -> Pending:
+        """The first half of `call`. By itself, it tidies up in a page that may not be answering."""
+        return self._post(_RUN, name, values)
+
+    async def finish(self, started: Pending) -> Any:
+        answer = decode((await self._wait(started))["value"])
         if "refused" in answer:
             raise (NotReady if answer["passing"] else Refused)(answer["refused"])
         return answer.get("value")
 
-    def tell(self, name: str, *values: object) -> None:
-        """Like `call`, with no waiting: for tidying up when the page may not be answering."""
-        self.channel.post("Runtime.callFunctionOn", **self._parameters(_RUN, name, values))
-
     async def handle(self, name: str, *values: object) -> Handle:
-        result = await self._invoke(_GET, name, values)
+        result = await self._wait(self._post(_GET, name, values))
         if "objectId" not in result:
             raise Refused("The element is no longer on the page.")
         return Handle(result["objectId"])
@@ -112,25 +115,25 @@ class World:
     def release(self) -> None:
         self.channel.post("Runtime.releaseObjectGroup", objectGroup="nodes")
 
-    async def _invoke(self, source: str, name: str, values: tuple[object, ...]) -> Json:
-        parameters = self._parameters(source, name, values)
-        try:
-            return _result(await self.channel.call("Runtime.callFunctionOn", **parameters))
-        except Gone:
-            self.alive = False
-            raise
-
-    def _parameters(self, source: str, name: str, values: tuple[object, ...]) -> Json:
+    def _post(self, source: str, name: str, values: tuple[object, ...]) -> Pending:
         arguments = [
             {"objectId": value.object_id} if isinstance(value, Handle) else {"value": value}
             for value in (name, *values)
         ]
-        return {
-            "objectId": self._api,
-            "functionDeclaration": source,
-            "arguments": arguments,
-            "awaitPromise": True,
-        }
+        return self.channel.post(
+            "Runtime.callFunctionOn",
+            objectId=self._api,
+            functionDeclaration=source,
+            arguments=arguments,
+            awaitPromise=True,
+        )
+
+    async def _wait(self, pending: Pending) -> Json:
+        try:
+            return _result(await pending.wait())
+        except Gone:
+            self.alive = False
+            raise
 
 
 class Element(Struct, frozen=True):

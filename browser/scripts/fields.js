@@ -70,6 +70,16 @@ api.selectText = (all) => {
 
 api.typed = () => ({ value: valueOf(typing), focused: focused() === typing, present: typing.isConnected });
 
+// Asked as the last key is sent, this answers as soon as the page has handled it, and so does not
+// queue behind the drawing of the next frame. `keysSent` covers a page that swallows the event.
+api.typedAfterKey = () => new Promise((resolve) => {
+  api.keysSent = () => {
+    removeEventListener('keyup', api.keysSent);
+    resolve(api.typed());
+  };
+  addEventListener('keyup', api.keysSent);
+});
+
 api.insertSecret = (text) => {
   if (focused() !== typing) throw refuse(`${mention(typing)} lost the focus, so nothing was typed.`);
   concealed.add(typing);

@@ -182,7 +182,7 @@ async def wait_for_user_action(
         for tab in told:
             tab.channel.post("Page.setInterceptFileChooserDialog", enabled=True)
             if world := tab.known_world(tab.target_id):
-                world.tell("removeBanner")
+                world.start("removeBanner")
     if resumed.is_set():
         return ToolResult(output="The user has finished.")
     if session.context.host.root.closed or not session.context.tabs:
