@@ -24,6 +24,7 @@ Words = Annotated[str, Meta(max_length=MAX_QUERY_CHARS)]
 _SITE_OPERATOR = re.compile(r"(?<!\S)(-?)site:(\S+)", re.IGNORECASE)
 _LANGUAGE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{2}))?", re.IGNORECASE)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f]")
+_LARGEST = 2**63 - 1  # JSON has no limit on integers, but keys and slices do.
 
 
 class Ask(Struct, Generic[R], frozen=True, forbid_unknown_fields=True):
@@ -44,8 +45,8 @@ class Search(Ask[SearchResult], frozen=True, kw_only=True):
 
 class Fetch(Ask[Page], frozen=True, kw_only=True):
     url: str
-    max_chars: Annotated[int, Meta(ge=100)] = 20_000
-    offset: Annotated[int, Meta(ge=0)] = 0
+    max_chars: Annotated[int, Meta(ge=100, le=_LARGEST)] = 20_000
+    offset: Annotated[int, Meta(ge=0, le=_LARGEST)] = 0
     digest: Annotated[str, Meta(max_length=64)] | None = None
     focus: Words | None = None
     preset: Preset | None = None
@@ -56,7 +57,7 @@ class Fetch(Ask[Page], frozen=True, kw_only=True):
 
 class Investigate(Ask[Research], frozen=True, kw_only=True):
     search: Search
-    max_chars: Annotated[int, Meta(ge=500)] = 12_000
+    max_chars: Annotated[int, Meta(ge=500, le=_LARGEST)] = 12_000
     pages: Annotated[int, Meta(ge=1, le=20)] | None = None
 
 

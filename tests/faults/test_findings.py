@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+import httpx
 import pytest
 
+import plait
 from fuzz.targets import TARGETS
 from plait.server import openapi
 from plait.server.api import Api
+from tests.support.pages import article
+from tests.support.web import Web
 
 FINDINGS = sorted(Path(__file__).parent.glob("findings/*/*"))
 
@@ -21,6 +25,24 @@ def test_the_seeds_hold(name):
 @pytest.mark.parametrize("path", FINDINGS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_finding_stays_fixed(path):
     TARGETS[path.parent.name].check(path.read_bytes())
+
+
+async def test_the_largest_sizes_work_and_larger_ones_are_refused():
+    web, url, largest = Web(), "https://a.example/", 2**63 - 1
+    engines = web.searx(a=0)
+    web.serve("a.example", httpx.Response(200, html=article()))
+    async with web.client(engines=engines) as client:
+        for focus in (None, "viaduct"):
+            assert (await client.fetch(url, max_chars=largest, focus=focus)).markdown
+        assert (await client.research("viaduct", max_chars=largest)).markdown
+        for call in (
+            client.fetch(url, offset=largest),
+            client.fetch(url, offset=10**400),
+            client.fetch(url, max_chars=2**64),
+            client.research("viaduct", max_chars=10**400),
+        ):
+            with pytest.raises(plait.InvalidRequest):
+                await call
 
 
 def test_the_openapi_document_is_true_of_empty_bodies_and_of_events():
