@@ -176,9 +176,7 @@ def cost(fleet, valkey):
                 (used(pids) - start) * 1000 / len(results)
                 for pids, start in zip(groups, before, strict=True)
             )
-        print(
-            f"{name:14} CPU a search of five providers: daemon {daemons:.2f} ms, Valkey {server:.3f} ms"
-        )
+        print(f"{name:14} CPU, five providers: daemon {daemons:.2f} ms, Valkey {server:.3f} ms")
 
 
 def main():
