@@ -37,6 +37,8 @@ async def run(args: Namespace) -> int:
     if args.json:
         print_json(page)
     else:
+        if page.title and not args.offset and not page.markdown.startswith("# "):
+            note(f"{page.title}\n")
         print_text(page.markdown)
     for remark in _remarks(page, args):
         warn(remark)

@@ -43,6 +43,9 @@ async def open_parsers(count: int) -> AsyncIterator[Offload]:
 
 
 def _prepare() -> None:
+    from plait.organize import extract
+
     if hasattr(os, "nice"):
         os.nice(5)  # Where cores are few, searches come first.
     import_module("plait.organize.work")
+    extract("<p>Reading one page loads the model.", "")
