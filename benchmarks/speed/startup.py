@@ -1,6 +1,8 @@
 """`import plait` and opening a client, against importing trio, httpx and msgspec."""
 
+import os
 import sys
+import tempfile
 from statistics import median
 
 import trio
@@ -28,7 +30,10 @@ async def milliseconds(program):
 
 
 async def benchmark():
-    runs = [[await milliseconds(program) for program in PROGRAMS.values()] for _ in range(RUNS)]
+    # Installed packages come compiled, and a checkout may not. A first run compiles both sides.
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ.update(PYTHONPYCACHEPREFIX=cache, PYTHONDONTWRITEBYTECODE="")
+        _, *runs = [[await milliseconds(p) for p in PROGRAMS.values()] for _ in range(RUNS + 1)]
     theirs, ours = medians = [median(times) for times in zip(*runs, strict=True)]
     for name, time in zip(PROGRAMS, medians, strict=True):
         print(f"{name}: {time:.0f} ms")
