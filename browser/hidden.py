@@ -20,6 +20,11 @@ _BATCH = 2_000
 
 
 async def reveal(world: World) -> None:
+    async with world.revealing:
+        await _reveal(world)
+
+
+async def _reveal(world: World) -> None:
     document = world.document.object_id
     listening = world.channel.post(
         "DOMDebugger.getEventListeners", objectId=document, depth=-1, pierce=True

@@ -8,6 +8,7 @@ import trio
 
 from plait.browser.cdp import Channel, Json
 from plait.browser.errors import CommandFailed, Gone, Refused
+from plait.browser.hidden import reveal
 from plait.browser.loading import Loading
 from plait.browser.logs import Logs
 from plait.browser.world import Element, World
@@ -164,7 +165,11 @@ class Tab:
             loading.failure = None
             raise type(failure)(str(failure))
         if self.target_id not in self._worlds:
-            self.context.host.spawn(self.world)  # Ready by the time that the caller looks.
+            self.context.host.spawn(self._warm_up)
+
+    async def _warm_up(self) -> None:
+        """While the caller thinks, do the part of a first look that later ones do not repeat."""
+        await reveal(await self.world())
 
     async def catch_up(self) -> None:
         """Before looking, wait for a navigation, and briefly for what the last action asked for."""

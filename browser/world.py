@@ -4,6 +4,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+import trio
 from msgspec import Struct
 
 from plait.browser.cdp import Channel, Json, Pending, decode
@@ -57,6 +58,7 @@ class World:
         """The frame id of each frame element."""
         self.revealed: set[tuple[int, str]] = set()
         """The listeners and closed shadow roots that the scripts have been told of."""
+        self.revealing = trio.Lock()
         self.harmless_surplus = 0
         """How many nodes scripts could not count when last no closed shadow root held them."""
         self._api = api
