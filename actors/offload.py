@@ -37,7 +37,7 @@ def one_thread() -> Offload:
     threads, processes = trio.CapacityLimiter(1), trio.CapacityLimiter(1)
 
     async def offload(work: Callable[[], T]) -> T:
-        if isinstance(work, Long) and sys.executable and not getattr(sys, "frozen", False):
+        if isinstance(work, Long) and _is_an_interpreter(sys.executable):
             async with processes:
                 outcome = await _in_process(work)
             if isinstance(outcome, PlaitError):
@@ -54,6 +54,12 @@ async def inline(work: Callable[[], T]) -> T:
     """For tests on a mock clock, which would jump ahead while a thread works."""
     await trio.lowlevel.checkpoint()
     return work()
+
+
+def _is_an_interpreter(executable: str | None) -> bool:
+    """In a frozen program, or one that embeds Python, `sys.executable` is that program."""
+    name = os.path.basename(executable or "").lower()
+    return name.startswith(("python", "pypy")) and not getattr(sys, "frozen", False)
 
 
 async def _in_process(work: Long[Any]) -> tuple[Any] | PlaitError | None:

@@ -77,5 +77,5 @@ async def test_a_failure_of_long_work_reaches_the_caller(work, error):
 
 
 async def test_long_work_takes_the_thread_where_no_process_can_start(monkeypatch, tmp_path):
-    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing"))
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "missing" / "python"))
     assert await one_thread()(Long(os.getpid)) == os.getpid()

@@ -84,6 +84,9 @@ async def _browse(
     reply = await sessions.call(name, tool, arguments, create=True)
     text = "\n".join(filter(None, (reply.error, reply.output))) or reply.title
     result = _result(text, failed=reply.error is not None)
+    # Output that is data has no notes appended, and a model sees no metadata.
+    if notes := [note for note in reply.metadata.get("notes", ()) if note not in text]:
+        result.content.append(types.TextContent(text="\n".join(notes)))
     result.content += [
         types.ImageContent(data=image, mime_type="image/png") for image in reply.images
     ]
