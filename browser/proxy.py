@@ -9,7 +9,6 @@ from collections import OrderedDict
 from contextlib import suppress
 from ipaddress import ip_address
 
-import h11
 import httpx
 import trio
 
@@ -30,7 +29,7 @@ _CONNECTED = b"\x05\x00\x00\x01" + bytes(6)
 _NOT_ALLOWED = b"\x05\x02\x00\x01" + bytes(6)
 _CONNECT_SECONDS = 25.0
 _FAILURES_KEPT = 512
-_BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError, OSError, h11.ProtocolError)
+_BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError, OSError)
 
 
 class GuardProxy:

@@ -70,7 +70,7 @@ def parse_arguments(argv: Sequence[str] | None) -> Namespace:
     sub.add_argument("--browser", action="store_true", help="offer the browser's tools too")
     _add_allow_private(sub)
 
-    sim.add_arguments(command("sim", "simulate providers, on loopback or in virtual time", sim.run))
+    sim.add_arguments(command("sim", "simulate providers on loopback", sim.run))
     load.add_arguments(command("load", "put plait under load and report on it", load.run))
     return parser.parse_args(argv)
 

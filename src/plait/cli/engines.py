@@ -107,7 +107,7 @@ def _failed_check(engine: EngineStatus) -> bool:
 def _print(engines: Sequence[EngineStatus]) -> None:
     from rich.table import Table
 
-    out = console()
+    out = console(piped_width=250)  # A line for each engine, for grep.
     table = Table(box=None, pad_edge=False, header_style="bold")
     for heading in ("Engine", "Abilities", "Cost", "Key", "State"):
         table.add_column(heading, overflow="fold")

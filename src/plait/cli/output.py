@@ -50,7 +50,7 @@ def note(message: str) -> None:
     print(_CONTROLS.sub("", message), file=sys.stderr, flush=True)
 
 
-def console(stderr: bool = False) -> "Console":
+def console(stderr: bool = False, piped_width: int = 100) -> "Console":
     """Text is never read as markup, since it comes from the web."""
     from rich.console import Console
 
@@ -59,5 +59,5 @@ def console(stderr: bool = False) -> "Console":
             raise BrokenPipeError
 
     stream = sys.stderr if stderr else sys.stdout
-    width = None if stream.isatty() else 100
+    width = None if stream.isatty() else piped_width
     return Plain(file=stream, width=width, markup=False, highlight=False, emoji=False)

@@ -48,6 +48,8 @@ def _in_place(text: str, edit: Edit) -> str:
 
 def _spaced(text: str, before: str) -> str:
     """tomlkit can leave no blank line above a header that it adds, or that follows a new table."""
+    if f"\n{text}".count("\n[") <= f"\n{before}".count("\n["):
+        return text
     old = set(pairwise(before.split("\n")))
     lines = []
     for above, line in pairwise(["", *text.split("\n")]):
