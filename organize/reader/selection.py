@@ -34,6 +34,8 @@ _IMAGE_FILE: Final = re.compile(r"\.(?:jpe?g|png|gif|webp|svg|avif)\b", re.I)
 _MIN_REPEAT: Final = 20
 _SURE: Final = 0.8
 _MAX_CLIMB: Final = 8
+_OPENING: Final = 50
+_LEAD_BLOCKS: Final = 20
 
 
 class Measures(Struct, frozen=True):
@@ -47,9 +49,9 @@ class Measures(Struct, frozen=True):
     """For each box: whether it lies in a landmark that the page marks as not its content."""
 
 
-def select(layout: Layout, measures: Measures, tables: set[int]) -> list[bool]:
+def select(layout: Layout, measures: Measures, tables: set[int], description: str) -> list[bool]:
     """Whether to keep each block. `tables` are the boxes that are tables of data."""
-    return _Selection(layout, measures, tables).run()
+    return _Selection(layout, measures, tables).run(description)
 
 
 def _threshold(measures: Measures) -> float:
@@ -93,7 +95,8 @@ class _Selection:
         self._length_before = [0.0, *accumulate(measures.lengths)]
         self._kept_before: list[float] = []
 
-    def run(self) -> list[bool]:
+    def run(self, description: str) -> list[bool]:
+        self._standfirst(description)
         steps = (self._repeats, self._small_page, self._manual, self._fill_gaps, self._whole_units)
         for step in (*steps, self._headings, self._pictures):
             self._kept_before = [0.0, *accumulate(map(mul, self._lengths, self._keep))]
@@ -123,6 +126,20 @@ class _Selection:
                 return box
             box = boxes[box.parent]
         return None
+
+    def _standfirst(self, description: str) -> None:
+        """Keep the summary under a headline, which the page also gives as its description."""
+        opening = description[:_OPENING]
+        if len(opening) < _OPENING:
+            return
+        copies = [block for block in self._layout.blocks if opening in block.text]
+        if any(self._keep[block.index] for block in copies):
+            return
+        for block in copies:
+            leads = any(self._keep[block.index : block.index + _LEAD_BLOCKS])
+            if leads and not self._furniture[block.box] and self._linked[block.index] < 0.5:
+                self._keep[block.index] = True
+                return
 
     def _small_page(self) -> None:
         """Keep all of a page, or of its `main`, that is too small to be worth thinning out."""

@@ -21,7 +21,7 @@ def read_page(page: Page, network: Network) -> Document:
     layout, metadata = page.layout, page.metadata
     tables = data_tables(layout)
     measures = _measure(page, network)
-    keep = select(layout, measures, tables)
+    keep = select(layout, measures, tables, metadata.description)
     headings = [b.text for b in layout.blocks if b.text and layout.boxes[b.box].tag == "h1"]
     return Document(
         title=choose_title(metadata, headings),

@@ -71,3 +71,13 @@ def test_alt_text_is_not_said_twice() -> None:
     figure = '<figure><img src="/a.jpg" alt="{0}"><figcaption>{0}</figcaption></figure>'
     markdown = markdown_of(figure.format("The upper gate"))
     assert markdown == "![](https://example.org/a.jpg)\n\nThe upper gate"
+
+
+def test_the_summary_that_the_page_describes_itself_by_is_kept_once() -> None:
+    summary = "Eight locks lift boats forty metres in under a mile, and one keeper works them all."
+    teaser = f'<div class="meta share-bar"><span class="teaser">{summary}</span></div>'
+    page = f'<meta name="description" content="{summary}">' + site(PARAGRAPHS).replace(
+        '<div class="page">', f'{teaser}{teaser}<div class="page">'
+    )
+    assert extract(page, URL).markdown.count(summary) == 1
+    assert summary not in extract(page.replace('name="description"', ""), URL).markdown
