@@ -4,6 +4,8 @@ from ipaddress import ip_address
 
 import pytest
 
+from plait.actors.actor import first_error
+
 _AMBIENT = ("_API_KEY", "_TOKEN", "_SECRET", "_KEY", "_PROXY", "PLAIT_CONFIG")
 
 
@@ -31,3 +33,15 @@ def isolated(monkeypatch, tmp_path):
 
     monkeypatch.setattr(socket, "getaddrinfo", lookup)
     monkeypatch.setattr(socket.socket, "connect", connect)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """pytest-trio skips an async test afresh, and leaves the reason behind in a group."""
+    try:
+        return (yield)
+    except pytest.skip.Exception as skip:
+        cause = skip.__context__
+        if not skip.msg and isinstance(cause, BaseExceptionGroup):
+            raise first_error(cause) from None
+        raise
