@@ -9,6 +9,7 @@ import msgspec
 from platformdirs import user_state_path
 
 from plait.engines.rewrite import rewrite
+from plait.engines.stamp import file_stamp
 from plait.protocol.errors import ConfigError, InvalidRequest
 
 FORMAT_VERSION = 1
@@ -55,11 +56,8 @@ class KeyStore:
 
     def stored(self) -> Mapping[str, str]:
         """Raises `ConfigError` if there is a store and it cannot be used."""
-        try:
-            stat = os.stat(self.path)
-        except OSError:
+        if (stamp := file_stamp(self.path)) is None:
             return {}
-        stamp = (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino)
         if stamp != self._stamp:
             try:
                 self._keys = self._parse(self.path.read_bytes())

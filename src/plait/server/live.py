@@ -10,6 +10,7 @@ import trio
 from plait.actors.events import Events
 from plait.actors.runtime import Runtime
 from plait.client import Client
+from plait.engines.stamp import file_stamp
 from plait.protocol.config import Config
 from plait.protocol.errors import ConfigError
 
@@ -43,7 +44,7 @@ class LiveClient:
         """Why the file as it stands was refused."""
         self._load = load
         self._build = build
-        self._stamp = self._stat()
+        self._stamp = file_stamp(self.path)
         config = load()
         self._current = _Generation(config, build(config))
 
@@ -71,7 +72,7 @@ class LiveClient:
             generation.release()
 
     def _refresh(self) -> None:
-        stamp = self._stat()
+        stamp = file_stamp(self.path)
         if stamp == self._stamp:
             return
         self._stamp = stamp
@@ -90,13 +91,6 @@ class LiveClient:
         except ConfigError as error:
             self.problem = error.message
             logger.warning("The configuration was refused, and the old one stays. %s", error)
-
-    def _stat(self) -> tuple[int, ...] | None:
-        try:
-            stat = self.path.stat()
-        except OSError:
-            return None
-        return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino
 
     async def _run(self, generation: _Generation) -> None:
         with generation.runtime.events.listening(self.events.emit):
