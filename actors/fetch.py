@@ -37,7 +37,7 @@ async def fetch(system: System, flights: Flights, request: Fetch, budget: Budget
     document = version.document
     changed = digest is not None and digest != version.digest
     portion = Portion("", None)
-    if not changed or request.offset <= len(document.markdown):
+    if not changed or request.offset < len(document.markdown):
         cut = Cut(document, request.offset, request.max_chars, request.focus)
         portion = await system.fusion.ask(cut, budget)
     if portion.next_offset is not None:
@@ -85,7 +85,9 @@ async def read_page(
     reader = Reader(system, request, target, budget)
     if not request.cache:
         return await reader.read(), False
-    key = key_of("fetch", target, request.preset, request.engines)
+    # How much a merge adds in supplements depends on `max_chars`, and `auto` caches no merge.
+    room = None if request.preset == "auto" else request.max_chars
+    key = key_of("fetch", target, request.preset, request.engines, room)
     if kept := await system.cache.transact(lambda table: table.get(key, Reading)):
         return kept, True
 

@@ -1,6 +1,7 @@
 """Ask one engine for a page, and have what it brings read and judged."""
 
 from collections.abc import Awaitable, Callable
+from math import inf
 
 import trio
 from msgspec.structs import replace
@@ -45,12 +46,15 @@ class Legs:
         """A meta refresh shows only once the page is parsed, so it is followed from here."""
         started = trio.current_time()
         job = FetchJob(target=self._target, timeout=self._settings.local_timeout)
+        fresh_for = inf
         while True:
             answer = await self._interpret(await ask(LOCAL, job))
-            version = answer.value
+            if version := answer.value:
+                fresh_for = min(fresh_for, version.fresh_for)
+                version = replace(version, fresh_for=fresh_for)
             if not version or not (onward := _refresh(job.target, version)):
                 outcome = replace(answer.outcome, elapsed_ms=elapsed_ms(started))
-                return replace(answer, outcome=outcome)
+                return Answer(outcome, version, answer.error)
             left = max(started + self._settings.local_timeout - trio.current_time(), 0)
             redirects = (*version.redirects, str(version.url))
             job = FetchJob(target=onward, redirects=redirects, timeout=left)

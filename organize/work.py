@@ -5,7 +5,7 @@ from hashlib import blake2b
 from msgspec.structs import replace
 
 from plait.organize.citations import quote
-from plait.organize.merging import judge, merge
+from plait.organize.merging import MAX_VERSION_CHARS, judge, merge
 from plait.organize.paging import cut
 from plait.organize.passages import focus
 from plait.organize.reader import read
@@ -71,6 +71,10 @@ def _document(received: Received, url: str) -> Document:
 
 def _organize(message: Organize, config: Config) -> Version:
     by_source = {version.sources[0]: version for version in message.versions}
+    # A merge would drop these: the page would be refused, or cut to some engine's limit.
+    whole = by_source.get(LOCAL) or min(message.versions, key=lambda v: len(v.document.markdown))
+    if len(whole.document.markdown) > MAX_VERSION_CHARS:
+        return whole
     merged = merge(
         {source: version.document.markdown for source, version in by_source.items()},
         message.url,

@@ -13,6 +13,7 @@ from tests.support.pages import article, page, paragraphs
 from tests.support.web import DEFAULTS_OFF, Web
 
 URL = "https://site.example/survey"
+REFRESH = f'<meta http-equiv="refresh" content="0;url={URL}">'
 
 
 def site(reply):
@@ -52,6 +53,15 @@ async def test_a_page_read_again_says_whether_it_changed(autojump_clock, now, ch
         await trio.sleep(COPY_SECONDS + 1)
         second = await client.fetch(URL, max_chars=1000, offset=first.next_offset)
     assert (second.changed, len(web.requests)) == (changed, 2)
+
+
+async def test_a_page_that_now_ends_at_the_offset_has_changed(autojump_clock):
+    web = site(httpx.Response(200, text="a" * 300))
+    async with web.client(engines=DEFAULTS_OFF) as client:
+        first = await client.fetch(URL, max_chars=100)
+        web.serve("site.example", httpx.Response(200, text="a" * 100))
+        rest = await client.fetch(URL, offset=first.next_offset, cache=False)
+    assert (rest.changed, rest.markdown, rest.next_offset) == (True, "", None)
 
 
 async def test_a_digest_keeps_a_reader_on_its_copy_while_another_starts_afresh(autojump_clock):
@@ -103,10 +113,18 @@ async def test_the_cache_obeys_http_headers(autojump_clock, headers, status, sec
         assert not (await client.fetch(URL)).cached
 
 
-@pytest.mark.parametrize(("status", "cached"), [(301, True), (302, False)])
-async def test_a_temporary_redirect_is_not_cached(autojump_clock, status, cached):
+@pytest.mark.parametrize(
+    ("redirect", "cached"),
+    [
+        (httpx.Response(301, headers={"Location": URL}), True),
+        (httpx.Response(302, headers={"Location": URL}), False),
+        (page(REFRESH, Cache_Control="max-age=100"), True),
+        (page(REFRESH, Cache_Control="no-store"), False),
+    ],
+)
+async def test_a_temporary_redirect_is_not_cached(autojump_clock, redirect, cached):
     web = site(page(Cache_Control="max-age=100"))
-    web.serve("short.example", httpx.Response(status, headers={"Location": URL}))
+    web.serve("short.example", redirect)
     async with web.client(engines=DEFAULTS_OFF) as client:
         await client.fetch("https://short.example/")
         assert (await client.fetch("https://short.example/")).cached == cached

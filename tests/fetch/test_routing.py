@@ -7,6 +7,7 @@ import httpx
 import pytest
 
 import plait
+from plait.organize.merging import MAX_VERSION_CHARS
 from plait.protocol.privacy import may_be_secret
 from plait.protocol.urls import parse_target
 from tests.support.pages import CHALLENGE, LOGIN, SHELL, article, as_markdown, page, paragraphs
@@ -89,6 +90,27 @@ async def test_fanning_out_merges_reports_differences_and_leaves_stragglers(auto
     assert result.sources == ("local", "tavily", "firecrawl")
     assert "day 15" in result.markdown
     assert "day 51" in result.markdown
+
+
+async def test_a_cached_merge_does_not_hold_back_supplements(autojump_clock):
+    texts, code = paragraphs(), "```\n" + "measure(harbour)\n" * 30 + "```"
+    fuller = as_markdown([*texts[:4], code, *texts[4:]])
+    web = web_with(page(Cache_Control="max-age=100"), markdown={"api.tavily.com": fuller})
+    async with web.client() as client:
+        small = await client.fetch(URL, preset="deep", max_chars=3_000)
+        large = await client.fetch(URL, preset="deep")
+        assert (await client.fetch(URL, preset="deep")).cached
+    assert "a larger max_chars shows them" in small.markdown
+    assert code in large.markdown
+
+
+@pytest.mark.parametrize("remote_is_whole", [True, False])
+async def test_a_page_too_long_to_merge_is_returned_whole(autojump_clock, remote_is_whole):
+    text = as_markdown([*paragraphs(), "word " * (MAX_VERSION_CHARS // 5)])
+    local = httpx.Response(200, text=text, headers={"Content-Type": "text/markdown"})
+    web = web_with(local, markdown=dict.fromkeys(REMOTES, text) if remote_is_whole else None)
+    result = await fetch(web, preset="deep")
+    assert (result.sources, result.total_chars) == (("local",), len(text))
 
 
 async def test_select_mode_returns_one_version_by_weight(autojump_clock):
