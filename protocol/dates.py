@@ -4,6 +4,8 @@ import re
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 
+# Seconds, and perhaps their thousandths, millionths or billionths.
+_UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3}){0,3}")
 _AGO = re.compile(r"(\d{1,3}) ?(minute|min|hour|day|week|month|year|分钟|小时|天)s? ?(?:ago|前)")
 _UNIT_DAYS = {
     "day": 1,
@@ -25,9 +27,6 @@ def parse_date(text: str | None, now: float) -> str | None:
     if not text or len(text) > 64:
         return None
     try:
-        if text.isdecimal() and len(text) > 8:
-            moment = datetime.fromtimestamp(int(text[:10]), UTC)  # Seconds or milliseconds.
-            return moment.isoformat()
         moment, timed = _read(text, now)
     except (ValueError, OverflowError, OSError):
         return None
@@ -37,6 +36,8 @@ def parse_date(text: str | None, now: float) -> str | None:
 
 
 def _read(text: str, now: float) -> tuple[datetime, bool]:
+    if unix := _UNIX_TIME.fullmatch(text):
+        return datetime.fromtimestamp(int(unix[1]), UTC), True
     if ago := _AGO.fullmatch(text):
         days = int(ago[1]) * _UNIT_DAYS.get(ago[2], 1 / 1440)
         return datetime.fromtimestamp(now, UTC) - timedelta(days=days), False
