@@ -20,6 +20,8 @@ from plait.protocol.results import Outcome, Status
 T = TypeVar("T")
 V = TypeVar("V")
 
+_OUT_OF_TIME = "the call's time ran out"
+
 
 def succeeded(outcome: Outcome) -> bool:
     return outcome.status in ("ok", "empty")
@@ -36,6 +38,16 @@ async def ask_engine(mailbox: Mailbox, job: Job[V], budget: Budget) -> Answer[V]
         return await mailbox.ask(job, budget)
     except (InternalError, Overloaded) as error:
         return _refused(mailbox.name, error)
+
+
+async def ask_in_time(mailbox: Mailbox, job: Job[V], budget: Budget) -> Answer[V]:
+    """Like `ask_engine`, up to the call's deadline, which does not count against the engine."""
+    started = trio.current_time()
+    if started >= budget.deadline:
+        return Answer(Outcome(mailbox.name, "skipped", detail=_OUT_OF_TIME))
+    with trio.move_on_at(budget.deadline):
+        return await ask_engine(mailbox, job, budget)
+    return Answer(Outcome(mailbox.name, "timeout", elapsed_ms(started), _OUT_OF_TIME))
 
 
 class FanOut(Generic[T]):
@@ -91,7 +103,7 @@ class FanOut(Generic[T]):
             self._paces[name].missed(trio.current_time())
             outcome = Outcome(name, "cancelled", elapsed_ms(started), "enough had arrived")
             if not self.settled_early:
-                outcome = Outcome(name, "timeout", elapsed_ms(started), "the call's time ran out")
+                outcome = Outcome(name, "timeout", elapsed_ms(started), _OUT_OF_TIME)
             self.answers[name] = Answer(outcome)
 
     async def ask(self, name: str, job: Job[V]) -> Answer[V]:

@@ -3,10 +3,8 @@
 from functools import partial
 from typing import Any
 
-import trio
-
 from plait.actors.actor import Actor
-from plait.actors.fanout import ask_engine
+from plait.actors.fanout import ask_in_time
 from plait.actors.mailbox import Envelope, Mailbox
 from plait.actors.offload import Long, Offload
 from plait.organize import official, ranking
@@ -14,7 +12,7 @@ from plait.protocol.budget import Budget
 from plait.protocol.config import Config
 from plait.protocol.fusion import Cut, Portion, Rank, Ranked, Read
 from plait.protocol.jobs import RerankJob
-from plait.protocol.results import Hit, Outcome
+from plait.protocol.results import Hit
 
 RERANK_POOL = 20
 _RERANK_CHARS = 2_000
@@ -48,14 +46,11 @@ class Fusion(Actor):
         hits = official_first(ranking.fuse(message.rankings))
         if self._reranker is None or len(hits) < 2:
             return Ranked(tuple(hits), None)
-        timeout = min(self._config.search.rerank_timeout, budget.deadline - trio.current_time())
-        if timeout <= 0:
-            late = Outcome(self._reranker.name, "skipped", detail="the call's time ran out")
-            return Ranked(tuple(hits), late)
         texts = (f"{hit.title}\n{hit.snippet}".strip() or hit.url for hit in hits[:RERANK_POOL])
         documents = tuple(text[:_RERANK_CHARS] for text in texts)
+        timeout = self._config.search.rerank_timeout
         job = RerankJob(query=message.query, documents=documents, timeout=timeout)
-        answer = await ask_engine(self._reranker, job, budget)
+        answer = await ask_in_time(self._reranker, job, budget)
         if answer.value:
             hits = official_first(ranking.blend(hits, RERANK_POOL, answer.value))
         return Ranked(tuple(hits), answer.outcome)

@@ -7,7 +7,7 @@ from functools import partial
 import trio
 from msgspec.structs import replace
 
-from plait.actors.fanout import FanOut, ask_engine, succeeded
+from plait.actors.fanout import FanOut, ask_in_time, succeeded
 from plait.actors.flights import Flights
 from plait.actors.job_actor import elapsed_ms
 from plait.actors.routing import candidates, why_unasked
@@ -170,7 +170,7 @@ class _Search:
             choices=depth.CHOICES,
             timeout=self._settings.decider_timeout,
         )
-        answer = await ask_engine(self._system.engines[decider], job, self._budget)
+        answer = await ask_in_time(self._system.engines[decider], job, self._budget)
         if answer.value:
             return Plan(answer.value, f"{decider} chose it")
         failure = f"{decider} did not decide: {answer.outcome.detail}"

@@ -20,9 +20,9 @@ def scores(*values):
     return httpx.Response(200, json={"results": rows})
 
 
-def with_reranker(web):
-    engines = web.searx(a=0) | {"mine": {"kind": "rerank", "base_url": "http://rerank.test/v1"}}
-    return web.client(engines=engines, search={"rerank": "mine"})
+def with_reranker(web, **settings):
+    mine = {"kind": "rerank", "base_url": "http://rerank.test/v1", **settings}
+    return web.client(engines=web.searx(a=0) | {"mine": mine}, search={"rerank": "mine"})
 
 
 def test_the_blend():
@@ -70,6 +70,37 @@ async def test_rrf_order_stands_if_the_reranker_fails(
         status,
         elapsed,
     )
+
+
+async def test_a_rerankers_own_timeout_does_not_outlast_the_search(autojump_clock):
+    web = Web()
+    web.serve("rerank.test", scores(0, 1), HANG)
+    async with with_reranker(web, timeout=60) as client:
+        result, took = await timed(client.search("q"))
+    assert (took, result.rerank.status, len(result.hits)) == (15, "timeout", 10)
+
+
+async def test_a_reranker_is_not_paused_for_the_time_that_engines_used(autojump_clock):
+    web = Web()
+    web.serve("rerank.test", scores(0, 1), 1)
+    mine = {"kind": "rerank", "base_url": "http://rerank.test/v1"}
+    search = {"rerank": "mine", "timeout": 5}
+    async with web.client(engines=web.searx(a=4.5) | {"mine": mine}, search=search) as client:
+        for _ in range(6):
+            assert (await client.search("q")).rerank.status == "timeout"
+        web.searx(a=0)
+        assert (await client.search("q")).rerank.status == "ok"
+
+
+async def test_a_deciders_own_timeout_does_not_outlast_the_search(autojump_clock, monkeypatch):
+    monkeypatch.setenv("TYPESAFE_API_KEY", "0123456789")
+    web = Web()
+    web.serve("api.typesafe.ai", httpx.Response(200), HANG)
+    engines = web.searx(a=1) | {"typesafe": {"timeout": 60}}
+    async with web.client(engines=engines, search={"decider": "typesafe"}) as client:
+        with pytest.raises(plait.ProviderError, match="time ran out"):
+            await client.search("q")
+    assert trio.current_time() == 15
 
 
 @pytest.mark.parametrize(
