@@ -1,6 +1,6 @@
 """The actor of one provider: picks a credential, makes the call, and tells the breaker."""
 
-from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from contextlib import suppress
 from typing import Any
 
 import trio
@@ -21,6 +21,7 @@ from plait.protocol.jobs import Job
 from plait.protocol.wording import duration
 
 _KEY_FAILURES = ("rate_limited", "quota_exhausted", "insufficient_credits", "auth_failed")
+_TOO_BUSY = "its time ran out while it was busy"
 
 
 class Engine(JobActor):
@@ -34,16 +35,20 @@ class Engine(JobActor):
         self._max_draining = max_draining
         self._draining: set[Envelope[Any]] = set()
         limit = service.provider.max_concurrent
-        self._turn: AbstractAsyncContextManager[Any] = (
-            trio.Semaphore(limit) if limit else nullcontext()
-        )
+        self._turns = trio.Semaphore(limit) if limit else None
 
     async def perform(self, envelope: Envelope[Any], job: Job[Any]) -> tuple[Any, str]:
         deadline = trio.current_time() + (self._service.config.timeout or job.timeout)
+        if self._turns:
+            with trio.move_on_at(deadline) as waiting:
+                await self._turns.acquire()
+            if waiting.cancelled_caught:
+                raise Declined(_TOO_BUSY, status="timeout")
         try:
-            async with self._turn:
-                return await self._try_credentials(envelope, job, deadline)
+            return await self._try_credentials(envelope, job, deadline)
         finally:
+            if self._turns:
+                self._turns.release()
             self._draining.discard(envelope)
             envelope.may_drain = None  # It refers to the envelope, and a cycle waits for the GC.
 
@@ -58,7 +63,7 @@ class Engine(JobActor):
         while untried and envelope not in self._draining:
             left = deadline - trio.current_time()
             if left <= 0:
-                raise last or Declined("its time ran out while it was busy", status="timeout")
+                raise last or Declined(_TOO_BUSY, status="timeout")
             if envelope.budget.spent:
                 break
             admit = Admit(tuple(untried), service.allowance, left + 1, job.insist)
@@ -137,18 +142,21 @@ class Engine(JobActor):
         return True
 
     def _advice(self, failure: Failure, credential: Credential, job: Job[Any]) -> str:
+        config, table = self._service.config, f"engines.{self._name}"
         variables = self._service.variables(job.ability)
         or_key = f", or set {variables[0]}" if variables and not credential.key else ""
         wait = f"in {duration(failure.retry_after)}" if failure.retry_after else "later"
         match failure.status:
             case "auth_failed" if credential.key:
                 return f"Check the key in {credential.variable}."
-            case "auth_failed" if variables:
-                return f"Set {variables[0]}."
+            case "auth_failed":
+                return f"Set {variables[0]}." if variables else f"Set {table}.api_key_env."
             case "insufficient_credits" if credential.key:
                 return f"Add credit to the account of {credential.variable}."
             case "rate_limited" | "quota_exhausted" | "insufficient_credits":
                 return f"Try again {wait}{or_key}."
-        if self._service.config.base_url:
-            return f"Check that engines.{self._service.name}.base_url is right and running."
+        if job.ability == "fetch" and config.fetch_base_url:
+            return f"Check that {table}.fetch_base_url is right and running."
+        if config.base_url:
+            return f"Check that {table}.base_url is right and running."
         return f"Check your connection, or try again {wait}."

@@ -43,6 +43,9 @@ class JobActor(Actor):
         except Failure as failure:
             status, detail = failure.status, failure.detail
             error = failure.error if isinstance(failure, Declined) else None
+        except Exception:
+            status = "failed"
+            raise
         finally:
             outcome = Outcome(self._name, status, elapsed_ms(started), detail)
             # A detail can name the host of a page, which no event may.

@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -78,6 +79,7 @@ class KeyStore:
         rewrite(self.path, change, private=True)
 
     def _parse(self, data: bytes) -> dict[str, str]:
+        data = data.removeprefix(BOM_UTF8)
         try:
             version = msgspec.json.decode(data, type=_Head).version
             if version == FORMAT_VERSION:

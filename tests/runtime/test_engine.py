@@ -1,0 +1,70 @@
+"""The actor of one provider."""
+
+from codecs import BOM_UTF8
+
+import httpx
+import pytest
+import trio
+
+import plait
+from plait.engines.keys import KeyStore
+from plait.engines.providers.searxng import SearXNG
+from tests.support.web import DEFAULTS_OFF, HANG, Web, pages, results, statuses, timed
+
+
+async def test_waiting_for_a_turn_ends_at_the_engines_deadline(autojump_clock, nursery):
+    async def hold_the_turn():
+        with trio.move_on_after(20):
+            await client.fetch("https://github.com/acme/tides", engines=["github"])
+
+    web = Web()
+    web.serve("api.github.com", results(), HANG)
+    async with web.client(engines=DEFAULTS_OFF | {"github": {}}) as client:
+        nursery.start_soon(hold_the_turn)
+        await trio.sleep(1)
+        with pytest.raises(plait.ProviderError, match="while it was busy"):
+            await client.search("q")
+        assert (trio.current_time(), len(web.requests)) == (11, 1)
+
+        await trio.sleep(10)
+        web.serve("api.github.com", httpx.Response(200, json={"items": []}))
+        result, took = await timed(client.search("q"))
+    assert (statuses(result), took) == ({"github": "empty"}, 0)
+
+
+async def test_a_providers_bug_is_a_failure_in_events_too(autojump_clock, monkeypatch):
+    monkeypatch.setattr(SearXNG, "classify", lambda *arguments: 1 / 0)
+    web = Web()
+    async with web.client(engines=web.searx(a=0)) as client, client.events() as events:
+        with pytest.raises(plait.ProviderError) as caught:
+            await client.search("q")
+        _, answer = await anext(events), await anext(events)
+    assert (answer.outcome.status, caught.value.outcomes[0].status) == ("failed", "failed")
+
+
+async def test_a_refusal_without_a_key_names_the_setting_for_one(autojump_clock):
+    web = Web()
+    async with web.client(engines=web.searx(a=0)) as client:
+        web.serve("a.test", httpx.Response(401))
+        with pytest.raises(plait.ProviderError, match=r"HTTP 401\. Set engines\.a\.api_key_env"):
+            await client.search("q")
+
+
+@pytest.mark.parametrize("setting", ["base_url", "fetch_base_url"])
+async def test_an_outage_names_the_endpoint_that_was_called(autojump_clock, monkeypatch, setting):
+    monkeypatch.setenv("TAVILY_API_KEY", "0123456789")
+    table = {"base_url": "http://search.test", setting: "http://fetch.test"}
+    async with Web().client(engines={"tavily": table}) as client:
+        with pytest.raises(plait.ProviderError, match=rf"Check that engines\.tavily\.{setting} "):
+            await client.fetch("https://a.example/", engines=["tavily"])
+
+
+async def test_a_key_store_that_an_editor_saved_is_read(autojump_clock):
+    store = KeyStore()
+    store.update({"TAVILY_API_KEY": "0123456789"})
+    store.path.write_bytes(BOM_UTF8 + store.path.read_bytes().replace(b"\n", b"\r\n"))
+    web = Web()
+    web.serve("api.tavily.com", results(*pages("t")))
+    async with web.client() as client:
+        await client.search("q", engines=["tavily"])
+    assert web.requests[0].headers["authorization"] == "Bearer 0123456789"
