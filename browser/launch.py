@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from plait.browser.cdp import Link
 from plait.browser.links import PipeLink, open_socket
 from plait.browser.locate import require_browser
+from plait.engines.net.connector import Connector
 from plait.engines.net.dial import system_resolver
 from plait.protocol.browser import BrowserConfig
 from plait.protocol.errors import ConfigError, InvalidRequest, ProviderError
@@ -127,7 +128,7 @@ async def launch(
                 yield PipeLink(process.stdio)
             else:
                 url = await _debugging_url(port_file, process)
-                async with open_socket(url, system_resolver) as link:
+                async with open_socket(url, Connector(system_resolver)) as link:
                     yield link
         except* ProviderError:
             raise ProviderError(f"The browser did not start. {_last_words(log)}".strip()) from None

@@ -12,7 +12,8 @@ from trio_websocket import (
     wrap_client_stream,
 )
 
-from plait.engines.net.dial import Resolver, dial, lookup
+from plait.engines.net.connector import Connector
+from plait.engines.net.proxies import Endpoint
 from plait.protocol.errors import ProviderError
 
 _MAX_MESSAGE_BYTES = 256 * 1024 * 1024
@@ -59,11 +60,24 @@ class SocketLink:
             raise trio.BrokenResourceError from None
 
 
+def unreachable(address: httpx.URL, reason: str) -> ProviderError:
+    """A rented browser's host name can be all that it takes to control it, so it is left out."""
+    if host := address.raw_host.decode():
+        reason = reason.replace(host, "its host")
+    return ProviderError(f"The browser does not answer: {reason}.")
+
+
 @asynccontextmanager
-async def open_socket(url: str, resolver: Resolver) -> AsyncIterator[SocketLink]:
+async def open_socket(url: str, connector: Connector) -> AsyncIterator[SocketLink]:
     """The URL is the operator's and may hold a token: it is neither guarded nor repeated."""
     address = httpx.URL(url)
-    stream = await _connect(address, resolver)
+    scheme = "https" if address.scheme == "wss" else "http"
+    try:
+        origin = Endpoint.of(address.copy_with(scheme=scheme))
+        stream = (await connector.connect(origin, proxy=None, guard=None)).stream
+    except (httpx.InvalidURL, httpx.TransportError) as error:
+        raise unreachable(address, str(error)) from None
+    assert isinstance(stream, trio.SocketStream | trio.SSLStream)
     try:
         async with trio.open_nursery() as nursery:
             socket = await wrap_client_stream(
@@ -82,31 +96,6 @@ async def open_socket(url: str, resolver: Resolver) -> AsyncIterator[SocketLink]
         raise ProviderError("The browser's address refused the WebSocket.") from None
     finally:
         await trio.aclose_forcefully(stream)
-
-
-async def _connect(
-    address: httpx.URL, resolver: Resolver
-) -> trio.SocketStream | trio.SSLStream[trio.SocketStream]:
-    secure = address.scheme == "wss"
-    host = address.raw_host.decode()
-    context = await trio.to_thread.run_sync(httpx.create_ssl_context) if secure else None
-    if not (addresses := await lookup(resolver, host)):
-        raise ProviderError("The browser's address does not resolve.")
-    try:
-        stream = await dial(addresses, address.port or (443 if secure else 80))
-    except httpx.ConnectError as error:
-        raise ProviderError(f"The browser does not answer: {error}.") from None
-    if context is None:
-        return stream
-    secured = trio.SSLStream(stream, context, server_hostname=host, https_compatible=True)
-    try:
-        await secured.do_handshake()
-    except BaseException as error:
-        stream.socket.close()
-        if isinstance(error, trio.BrokenResourceError):
-            raise ProviderError("TLS to the browser's address failed.") from None
-        raise
-    return secured
 
 
 async def _keep_alive(socket: WebSocketConnection, stream: trio.abc.Stream) -> None:

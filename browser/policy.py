@@ -21,7 +21,7 @@ class Policy:
     def __init__(self, config: Config, resolver: Resolver) -> None:
         allowed = config.browser.allowed_domains
         self.guard = Guard.allowing(config.network.allow)
-        self.resolver = resolver
+        self._resolver = resolver
         self.domains = None if allowed is None else domains("browser.allowed_domains", allowed)
 
     def destination(self, url: str) -> Target:
@@ -39,6 +39,6 @@ class Policy:
     async def check_address(self, host: str) -> None:
         """For connections that someone else makes, so that the address cannot be pinned."""
         try:
-            self.guard.check_unpinned(host, await lookup(self.resolver, host))
+            self.guard.check_unpinned(host, await lookup(self._resolver, host))
         except BlockedURL as refusal:
             raise Blocked(refusal.message) from None

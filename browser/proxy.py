@@ -13,10 +13,10 @@ import httpx
 import trio
 
 from plait.browser.errors import Blocked, Refused
-from plait.browser.policy import Policy
 from plait.engines.net.connection import Connection
-from plait.engines.net.dial import dial, lookup
-from plait.engines.net.proxies import Endpoint, EnvironmentProxies, Proxy
+from plait.engines.net.connector import Connector, Unresolved
+from plait.engines.net.proxies import Endpoint
+from plait.protocol.addresses import Guard
 from plait.protocol.errors import BlockedURL
 
 logger = logging.getLogger("plait")
@@ -33,20 +33,19 @@ _BROKEN = (trio.BrokenResourceError, trio.ClosedResourceError, OSError)
 
 
 class GuardProxy:
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, connector: Connector, guard: Guard) -> None:
         self.url = ""
-        self._policy = policy
-        self._upstream = EnvironmentProxies()
+        self._connector = connector
+        self._guard = guard
         self._failures: OrderedDict[tuple[str, int], Refused] = OrderedDict()
 
     def failure(self, url: str) -> Refused | None:
         """Why the last connection to a URL's host failed. SOCKS cannot tell the browser."""
         try:
-            address = httpx.URL(url)
+            origin = Endpoint.of(httpx.URL(url))
         except httpx.InvalidURL:
             return None
-        port = address.port or (443 if address.scheme in ("https", "wss") else 80)
-        return self._failures.get((address.raw_host.decode(), port))
+        return self._failures.get((origin.host, origin.port))
 
     async def run(self, task_status: trio.TaskStatus[None]) -> None:
         [listener] = await trio.open_tcp_listeners(0, host="127.0.0.1")
@@ -87,33 +86,16 @@ class GuardProxy:
         origin = Endpoint("http" if port == 80 else "https", host, port)
         try:
             with trio.fail_after(_CONNECT_SECONDS):
-                if upstream := self._upstream.choose(origin):
-                    await self._policy.check_address(host)
-                    return await self._tunnel(upstream, origin)
-                if not (addresses := await lookup(self._policy.resolver, host)):
-                    raise Refused(f"{host} does not resolve.")
-                return Connection(await dial(self._policy.guard.pin(host, addresses), port))
+                upstream = await self._connector.choose_proxy(origin, self._guard)
+                return await self._connector.connect(origin, upstream, self._guard, raw=True)
+        except Unresolved:
+            raise Refused(f"{host} does not resolve.") from None
         except BlockedURL as refusal:
             raise Blocked(refusal.message) from None
         except httpx.TransportError as error:
             raise Refused(f"{host}: {error}.") from None
         except trio.TooSlowError:
             raise Refused(f"{host} does not answer.") from None
-
-    async def _tunnel(self, upstream: Proxy, origin: Endpoint) -> Connection:
-        hop = upstream.endpoint
-        if not (addresses := await lookup(self._policy.resolver, hop.host)):
-            raise Refused(f"The proxy {hop.host} does not resolve.")
-        connection = Connection(await dial(addresses, hop.port))
-        try:
-            if hop.scheme == "https":
-                context = await trio.to_thread.run_sync(httpx.create_ssl_context)
-                await connection.start_tls(context, hop.host)
-            await upstream.tunnel(connection, origin)
-        except BaseException:
-            connection.close()
-            raise
-        return connection
 
 
 async def _read_request(stream: trio.SocketStream) -> tuple[str, int]:

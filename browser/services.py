@@ -6,8 +6,9 @@ from typing import Protocol, TypeVar
 
 from plait.browser.policy import Policy
 from plait.browser.secrets import Secrets
+from plait.engines.net.connector import Connector
 from plait.engines.net.exchange import Reply
-from plait.engines.net.transport import Progress
+from plait.engines.net.transport import Progress, Transport
 from plait.engines.wire import Wire
 from plait.protocol.addresses import Guard
 from plait.protocol.budget import Budget
@@ -33,6 +34,9 @@ class Services:
         self.config = config
         self.settings = config.browser
         self.wire = wire
+        # A transport that stands in for the network cannot connect a browser.
+        ours = wire.transport if isinstance(wire.transport, Transport) else None
+        self.connector = ours.connector if ours else Connector(wire.resolver)
         self.search = search
         self.offload = offload
         self.policy = Policy(config, wire.resolver)

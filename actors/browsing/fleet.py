@@ -27,7 +27,7 @@ class Fleet:
         self.running = self.launches = 0
         self._services = services
         self._settings = services.settings
-        self._proxy = GuardProxy(services.policy)
+        self._proxy = GuardProxy(services.connector, services.policy.guard)
         self._proxy_lock = trio.Lock()
         self._shared: dict[str, Keeper] = {}
 

@@ -1,6 +1,5 @@
 """Connect to a browser that has a DevTools address."""
 
-import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 
@@ -10,9 +9,10 @@ import trio
 
 from plait.browser.cdp import Link
 from plait.browser.host import Reach
-from plait.browser.links import open_socket
+from plait.browser.links import open_socket, unreachable
 from plait.browser.services import Services
 from plait.engines.failure import Failure
+from plait.engines.keys import from_environment
 from plait.engines.net.dial import lookup
 from plait.engines.net.exchange import TooLarge
 from plait.protocol.addresses import parse_address
@@ -26,13 +26,13 @@ _LONGEST_PAUSE = 2.0
 async def attach(services: Services) -> AsyncIterator[Reach]:
     """The `cdp` mode. The browser is someone else's, and is left running."""
     settings = services.settings
-    url = os.environ.get(settings.cdp_url_env or "", "").strip() or settings.cdp_url
+    url = from_environment(settings.cdp_url_env or "") or settings.cdp_url
     if not url:
         raise ConfigError(
             'browser.mode = "cdp" needs browser.cdp_url, or cdp_url_env and its value.'
         )
     address = _address(url, ConfigError)
-    async with open_socket(await _socket_url(services, address), services.wire.resolver) as link:
+    async with open_socket(await _socket_url(services, address), services.connector) as link:
         yield Reach(
             link=link,
             nearby=_is_loopback(address.host),
@@ -51,9 +51,7 @@ async def when_listening(services: Services, url: str) -> AsyncIterator[Link]:
         while link is None:
             try:
                 socket_url = await _socket_url(services, address)
-                link = await stack.enter_async_context(
-                    open_socket(socket_url, services.wire.resolver)
-                )
+                link = await stack.enter_async_context(open_socket(socket_url, services.connector))
             except* ProviderError:
                 await trio.sleep(pause)
                 pause = min(2 * pause, _LONGEST_PAUSE)
@@ -83,7 +81,7 @@ async def _socket_url(services: Services, address: httpx.URL) -> str:
                 return await _socket_url(services, address.copy_with(host=str(found)))
         named = httpx.URL(msgspec.json.decode(reply.body)["webSocketDebuggerUrl"])
     except Failure as failure:
-        raise ProviderError(f"The browser does not answer: {failure.detail}.") from None
+        raise unreachable(address, failure.detail) from None
     except (msgspec.DecodeError, KeyError, TypeError, TooLarge, httpx.InvalidURL):
         raise ProviderError("The browser's address does not answer as Chrome's does.") from None
     # Behind a port mapping, Chrome names itself by an address that only it can reach.

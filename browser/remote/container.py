@@ -1,7 +1,6 @@
 """The `container` mode: a browser from the operator's own container service."""
 
 import logging
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from urllib.parse import quote
@@ -12,6 +11,7 @@ from plait.browser.host import Reach
 from plait.browser.remote.attach import when_listening
 from plait.browser.remote.rental import Order, field, rent
 from plait.browser.services import Services
+from plait.engines.keys import from_environment
 from plait.engines.net.exchange import Reply
 from plait.protocol.browser import ContainerConfig
 from plait.protocol.errors import ConfigError, ProviderError
@@ -79,7 +79,7 @@ def _required(reply: Reply, path: str, setting: str) -> str:
 
 
 def _headers(settings: ContainerConfig) -> dict[str, str]:
-    headers = {name: os.environ.get(env, "").strip() for name, env in settings.headers_env.items()}
+    headers = {name: from_environment(env) for name, env in settings.headers_env.items()}
     for name, value in headers.items():
         if not value:
             raise ConfigError(f"The {name} header needs {settings.headers_env[name]} to be set.")

@@ -1,5 +1,6 @@
 """Proxies named in the environment, and tunnels through them."""
 
+from collections.abc import Mapping
 from ipaddress import ip_network
 from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
 
@@ -11,7 +12,8 @@ from plait.engines.net.http1 import Headers
 from plait.protocol.addresses import Network, parse_address
 from plait.protocol.urls import basic_auth
 
-_DEFAULT_PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}
+_WEB_PORTS = {"http": 80, "https": 443}
+_PROXY_PORTS = _WEB_PORTS | {"socks": 1080, "socks5": 1080, "socks5h": 1080}
 
 
 class Endpoint(Struct, frozen=True):
@@ -22,8 +24,11 @@ class Endpoint(Struct, frozen=True):
     port: int
 
     @classmethod
-    def of(cls, url: httpx.URL) -> "Endpoint":
-        port = _DEFAULT_PORTS[url.scheme] if url.port is None else url.port
+    def of(cls, url: httpx.URL, default_ports: Mapping[str, int] = _WEB_PORTS) -> "Endpoint":
+        """httpx parses a URL with any scheme, any port or no host, and this refuses those."""
+        port = default_ports.get(url.scheme, 0) if url.port is None else url.port
+        if url.scheme not in default_ports or not url.raw_host or not 0 <= port <= 65_535:
+            raise httpx.InvalidURL("its scheme, host or port is not valid")
         return cls(url.scheme, url.raw_host.decode(), port)
 
     @property
@@ -35,14 +40,14 @@ class Proxy:
     def __init__(self, address: str) -> None:
         try:
             url = httpx.URL(address if "://" in address else f"http://{address}")
-            self.endpoint = Endpoint.of(url)
-        except (httpx.InvalidURL, KeyError):
+            self.endpoint = Endpoint.of(url, _PROXY_PORTS)
+        except httpx.InvalidURL:
             # The address may hold a password, so it is not repeated.
             raise httpx.ProxyError(
                 "the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY is not an http://, https:// "
                 "or socks5:// URL"
             ) from None
-        self.socks = url.scheme.startswith("socks")
+        self._socks = url.scheme.startswith("socks")
         self._login = (url.username.encode(), url.password.encode()) if url.userinfo else None
 
     @property
@@ -51,8 +56,12 @@ class Proxy:
             return []
         return [(b"Proxy-Authorization", basic_auth(b":".join(self._login)).encode())]
 
+    def forwards(self, origin: Endpoint) -> bool:
+        """Whether it takes the origin's requests itself, with no tunnel."""
+        return not self._socks and origin.scheme == "http"
+
     async def tunnel(self, connection: Connection, origin: Endpoint) -> None:
-        if self.socks:
+        if self._socks:
             await self._socks_tunnel(connection, origin)
             return
         authority = origin.authority.encode()

@@ -1,25 +1,22 @@
 """plait's httpx transport: pooled, guarded, aware of proxies, and safe to cancel at any step."""
 
-import ssl
 from collections.abc import Hashable
 from typing import Self
 
 import httpx
-import trio
 from msgspec import Struct
 
 from plait.engines.net.connection import Connection
-from plait.engines.net.dial import Resolver, dial, lookup, system_resolver
+from plait.engines.net.connector import BROKEN, Connector, translate
+from plait.engines.net.dial import Resolver, system_resolver
 from plait.engines.net.http1 import Headers
 from plait.engines.net.pool import Pool
-from plait.engines.net.proxies import Endpoint, EnvironmentProxies, Proxy
+from plait.engines.net.proxies import Endpoint
 from plait.protocol.addresses import Guard
 
 GUARD = "plait.guard"
 """The request extension that holds a `Guard`. The operator's own endpoints have none."""
 PROGRESS = "plait.progress"
-
-_BROKEN = (trio.BrokenResourceError, OSError)
 
 
 class Progress:
@@ -41,10 +38,7 @@ class Outgoing(Struct, frozen=True):
 class Transport(httpx.AsyncBaseTransport):
     def __init__(self, per_origin: int = 256, resolver: Resolver = system_resolver) -> None:
         self.pool = Pool(per_origin)
-        self._resolver = resolver
-        self._proxies = EnvironmentProxies()
-        self._tls: ssl.SSLContext | None = None
-        self._tls_lock = trio.Lock()
+        self.connector = Connector(resolver)
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url, extensions = request.url, request.extensions
@@ -61,10 +55,8 @@ class Transport(httpx.AsyncBaseTransport):
         """The status, the headers, and a body that must be closed."""
         origin, target, headers = request.origin, request.target, request.headers
         progress.sent = False
-        proxy = self._proxies.choose(origin)
-        if proxy and guard:
-            guard.check_unpinned(origin.host, await lookup(self._resolver, origin.host))
-        if proxy and not proxy.socks and origin.scheme == "http":
+        proxy = await self.connector.choose_proxy(origin, guard)
+        if proxy and proxy.forwards(origin):
             target = b"http://" + origin.authority.removesuffix(":80").encode() + target
             headers = [*headers, *proxy.headers]
 
@@ -75,51 +67,22 @@ class Transport(httpx.AsyncBaseTransport):
         try:
             while True:
                 reused = connection is not None
-                connection = connection or await self._connect(origin, proxy, guard)
+                connection = connection or await self.connector.connect(origin, proxy, guard)
                 try:
                     await connection.send(request.method, target, headers, request.body)
                     progress.sent = True
                     status, fields = await connection.receive_head()
                     return status, fields, _Body(connection, self.pool, key)
-                except (*_BROKEN, httpx.RemoteProtocolError):
+                except (*BROKEN, httpx.RemoteProtocolError):
                     if connection.heard or not reused:
                         raise
                     connection.close()  # It went stale on the way: try a new one, once.
                     connection = None
         except BaseException as error:
             self.pool.release(key, connection)
-            if isinstance(error, _BROKEN):
-                raise _translate(error) from None
+            if isinstance(error, BROKEN):
+                raise translate(error) from None
             raise
-
-    async def _connect(
-        self, origin: Endpoint, proxy: Proxy | None, guard: Guard | None
-    ) -> Connection:
-        hop = proxy.endpoint if proxy else origin
-        addresses = await lookup(self._resolver, hop.host)
-        if not addresses:
-            raise httpx.ConnectError(f"cannot resolve {'the proxy ' if proxy else ''}{hop.host}")
-        if guard and not proxy:
-            addresses = guard.pin(origin.host, addresses)
-        connection = Connection(await dial(addresses, hop.port))
-        try:
-            if proxy and hop.scheme == "https":
-                await connection.start_tls(await self._tls_context(), hop.host)
-            if proxy and (proxy.socks or origin.scheme == "https"):
-                await proxy.tunnel(connection, origin)
-            if origin.scheme == "https":
-                await connection.start_tls(await self._tls_context(), origin.host.rstrip("."))
-        except BaseException:
-            connection.close()
-            raise
-        return connection
-
-    async def _tls_context(self) -> ssl.SSLContext:
-        # Loading the root certificates takes some 60 ms: once, off the loop, and only if needed.
-        async with self._tls_lock:
-            if self._tls is None:
-                self._tls = await trio.to_thread.run_sync(httpx.create_ssl_context)
-            return self._tls
 
 
 class _Body(httpx.AsyncByteStream):
@@ -136,8 +99,8 @@ class _Body(httpx.AsyncByteStream):
     async def __anext__(self) -> bytes:
         try:
             data = await self._connection.receive_body()
-        except _BROKEN as error:
-            raise _translate(error) from None
+        except BROKEN as error:
+            raise translate(error) from None
         if not data:
             raise StopAsyncIteration
         return data
@@ -146,15 +109,3 @@ class _Body(httpx.AsyncByteStream):
         if pool := self._pool:
             self._pool = None
             pool.release(self._key, self._connection)
-
-
-def _translate(error: Exception) -> httpx.TransportError:
-    """Say what went wrong in our own words."""
-    cause = error.__cause__ or error
-    if isinstance(cause, ssl.SSLCertVerificationError):
-        return httpx.ConnectError(f"the TLS certificate is not valid: {cause.verify_message}")
-    if isinstance(cause, ssl.SSLError):
-        return httpx.ConnectError(f"TLS failed: {cause.reason}")
-    if isinstance(error, FileNotFoundError):
-        return httpx.ConnectError("SSL_CERT_FILE names a file that does not exist")
-    return httpx.ReadError("the connection was lost")

@@ -44,6 +44,13 @@ def open_client(folder, tables=None, resolver=resolve, **browser):
         yield client
 
 
+@contextmanager
+def open_agent(folder, site=None, tables=None, **browser):
+    """For a test that needs settings, and so a client, of its own."""
+    with open_client(folder, tables, **browser) as client, client.open_browser() as session:
+        yield Agent(session, site)
+
+
 def controls(text):
     """The index, role, name and state of each control in a selector map."""
     return [(int(m[1]), m[2], json.loads(m[3]), m[4].strip()) for m in CONTROL.finditer(text)]

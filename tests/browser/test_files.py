@@ -7,7 +7,7 @@ import pytest
 
 from plait.browser.downloads import file_name
 from plait.browser.files import safe_name
-from tests.browser.driver import Agent, index_in, open_client
+from tests.browser.driver import index_in, open_agent
 from tests.support.site import Reply, html
 
 ARTICLE = "".join(
@@ -190,8 +190,7 @@ def test_a_model_answers_when_there_is_one(tmp_path, site, monkeypatch):
     monkeypatch.setenv("MODEL_KEY", "key-1")
     answer = {"choices": [{"message": {"content": "<think>Hm.</think>It is 9."}}]}
     llm = {"base_url": f"{site.url}/v1", "model": "qwen", "api_key_env": "MODEL_KEY"}
-    with open_client(tmp_path, llm=llm) as client, client.open_browser() as session:
-        agent = Agent(session, site)
+    with open_agent(tmp_path, site, llm=llm) as agent:
         agent.show("<p>The price is 9 crowns.", **{"v1/chat/completions": Reply(answer)})
         assert agent.do("extract_content", query="price").output == "It is 9."
         [asked] = [request for request in site.requests if request.method == "POST"]

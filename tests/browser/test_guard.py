@@ -9,7 +9,7 @@ from socketserver import StreamRequestHandler, ThreadingTCPServer
 
 import pytest
 
-from tests.browser.driver import FORBIDDEN, Agent, open_client, resolve
+from tests.browser.driver import FORBIDDEN, open_agent, resolve
 from tests.support.site import Reply, html, redirect, serve
 
 ATTEMPTS = """
@@ -104,10 +104,8 @@ def test_a_name_that_changes_its_address_is_checked_on_each_connection(tmp_path)
     with (
         serve({"*": html("<p>Page</p>", Connection="close")}) as site,
         socket.create_server((FORBIDDEN, site.port)) as twin,
-        open_client(tmp_path, resolver=rebinding) as client,
-        client.open_browser() as session,
+        open_agent(tmp_path, site, resolver=rebinding) as agent,
     ):
-        agent = Agent(session, site)
         agent.call("navigate_to_url", url=f"http://turncoat.test:{site.port}/")
         assert "private address" in agent.refused(
             "navigate_to_url", url=f"http://turncoat.test:{site.port}/2"
@@ -129,8 +127,7 @@ def test_an_upstream_proxy_is_used_and_gets_no_forbidden_host(tmp_path, monkeypa
     with ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as proxy:
         threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
         monkeypatch.setenv("ALL_PROXY", f"http://127.0.0.1:{proxy.server_address[1]}")
-        with open_client(tmp_path) as client, client.open_browser() as session:
-            agent = Agent(session)
+        with open_agent(tmp_path) as agent:
             assert agent.go("http://shop.test/").metadata["title"] == "Tunnelled"
             assert "private address" in agent.refused("navigate_to_url", url="http://inside.test/")
         proxy.shutdown()
@@ -138,10 +135,24 @@ def test_an_upstream_proxy_is_used_and_gets_no_forbidden_host(tmp_path, monkeypa
     assert "inside.test:80" not in asked
 
 
+@pytest.mark.parametrize(
+    ("proxy", "reason"),
+    [
+        ("https://127.0.0.1:{port}", "TLS failed"),
+        ("ftp://127.0.0.1:{port}", "is not an http://"),
+        ("http://127.0.0.1:99999", "is not an http://"),
+    ],
+)
+def test_a_wrong_upstream_proxy_is_explained(tmp_path, site, monkeypatch, proxy, reason):
+    monkeypatch.setenv("ALL_PROXY", proxy.format(port=site.port))
+    with open_agent(tmp_path) as agent:
+        assert reason in agent.refused("navigate_to_url", url=site.url)
+
+
 def test_loopback_is_closed_by_default(tmp_path, site):
-    with open_client(tmp_path, {"network": {}}) as client, client.open_browser() as session:
+    with open_agent(tmp_path, tables={"network": {}}) as agent:
         for host in ("127.0.0.1", "localhost", "0x7f.1"):
-            assert "private address" in Agent(session).refused(
+            assert "private address" in agent.refused(
                 "navigate_to_url", url=f"http://{host}:{site.port}/"
             )
     assert not site.requests
@@ -157,11 +168,7 @@ def test_the_allowlist_binds_what_a_page_starts(tmp_path, site):
         <form action={away}/form method=post><button>Form</button></form>
         <iframe src={away}/frame></iframe><img src={away}/picture>""")
     )
-    with (
-        open_client(tmp_path, allowed_domains=["shop.test"]) as client,
-        client.open_browser() as session,
-    ):
-        agent = Agent(session, site)
+    with open_agent(tmp_path, site, allowed_domains=["shop.test"]) as agent:
         assert "allowed_domains" in agent.refused("navigate_to_url", url=away)
         assert "allowed_domains" in agent.refused("download_direct_url", url=f"{home}/hop")
         agent.go(home)

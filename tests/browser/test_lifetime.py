@@ -18,7 +18,7 @@ import plait
 from plait.browser import launch
 from plait.browser.locate import find_browser
 from plait.protocol.browser import BrowserConfig
-from tests.browser.driver import Agent, open_client, resolve, settings
+from tests.browser.driver import Agent, open_agent, open_client, resolve, settings
 from tests.browser.processes import eventually, using
 from tests.support.site import html
 
@@ -81,8 +81,7 @@ def test_killing_plait_leaves_no_chromium(tmp_path, scratch):
 
 
 def test_a_crashed_tab_and_a_dead_browser_are_replaced(tmp_path, scratch, site):
-    with open_client(tmp_path) as client, client.open_browser() as session:
-        agent = Agent(session, site)
+    with open_agent(tmp_path, site) as agent:
         agent.show("<button>Go</button>")
         for kind, loss, cookie in (
             ("--type=renderer", "crashed", "id=1"),
@@ -211,9 +210,8 @@ def test_a_browser_that_does_not_start_says_why(tmp_path):
         (tmp_path / "none", "not a program"),
     ):
         with (
-            open_client(tmp_path, executable=str(executable)) as client,
             pytest.raises(plait.PlaitError, match=reason),
-            client.open_browser(),
+            open_agent(tmp_path, executable=str(executable)),
         ):
             pass
 

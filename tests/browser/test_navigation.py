@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.browser.driver import Agent, index_in, open_client
+from tests.browser.driver import Agent, index_in, open_agent
 from tests.support.site import Reply, html, redirect, serve
 from tests.support.web import DEFAULTS_OFF
 
@@ -118,7 +118,7 @@ def test_scripts_give_json(client, code, value):
 
 def test_mistakes_are_errors_that_say_what_to_do(agent):
     assert "ReferenceError" in agent.refused("evaluate", code="missing()")
-    assert "no" in agent.refused("evaluate", code="Promise.reject(new Error('no'))")
+    assert "Error: no" in agent.refused("evaluate", code="Promise.reject(new Error('no'))")
     assert "raise max_chars" in agent.refused("evaluate", code="'x'.repeat(500)", max_chars=100)
     assert 'Did you mean "browser_go_back"' in agent.refused("goback")
     assert 'Did you mean "index"' in agent.refused("click_element", idx=1)
@@ -172,11 +172,7 @@ def test_searching_and_slow_servers(tmp_path, site):
     site.routes["/slow"] = lambda _: released.wait() and html("late")
     pages = {"mine": f"{site.url}/find?q={{query}}"}
     tables = {"engines": engines, "search": {"engines": ["home"]}}
-    with (
-        open_client(tmp_path, tables, search_pages=pages, navigation_timeout=4) as client,
-        client.open_browser() as session,
-    ):
-        agent = Agent(session, site)
+    with open_agent(tmp_path, site, tables, search_pages=pages, navigation_timeout=4) as agent:
         assert "1. Ferns\n   https://a.example/" in agent.do("search_web", query="ferns").output
         assert (
             agent.do("search_web", query="a&b #c", engine="mine")

@@ -1,14 +1,13 @@
 """A login to MediaWiki outlives plait, in a file and in MariaDB."""
 
 import json
-from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from tests.browser import servers
-from tests.browser.driver import Agent, controls, open_client
+from tests.browser.driver import Agent, controls, open_agent, open_client
 from tests.support.needs import need
 
 USERS = {"Ida": "fern-and-marten-1", "Eve": "birch-and-otter-2"}
@@ -26,12 +25,6 @@ GRANT ALL ON agents.* TO plait@'127.0.0.1';
 def wiki(tmp_path_factory):
     with servers.mediawiki(tmp_path_factory.mktemp("wiki"), USERS) as url:
         yield f"{url}/index.php?title=Special:BlankPage"
-
-
-@contextmanager
-def restarted(folder, **options):
-    with open_client(folder, **options) as client, client.open_browser() as session:
-        yield Agent(session)
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +52,7 @@ def user_of(agent):
 
 
 def test_from_a_file(folder, wiki, saved):
-    with restarted(folder) as agent:
+    with open_agent(folder) as agent:
         for user in USERS:
             assert agent.do("load_cookies", url=wiki, account=user).metadata["logged_in"]
             assert user_of(agent) == user
@@ -85,7 +78,7 @@ def test_from_mariadb_until_it_expires(tmp_path_factory, tmp_path, wiki, saved, 
             insert = "INSERT INTO agent_channel_cookies VALUES (NULL, %s, %s, %s)"
             db.cursor().executemany(insert, rows)
         mysql = login | {"password_env": "DB_PASSWORD", "sites": {"eve-object": "wiki.test"}}
-        with restarted(tmp_path, mysql=mysql) as agent:
+        with open_agent(tmp_path, mysql=mysql) as agent:
 
             def ensure(cookie_type, url=wiki):
                 return agent.call("ensure_login_with_cookies", cookie_type=cookie_type, url=url)

@@ -2,18 +2,20 @@
 
 import threading
 
+import httpx
 import pytest
 import trio
 
 import plait
 from tests.browser import fakes
-from tests.browser.driver import Agent, open_client, resolve, settings
+from tests.browser.driver import Agent, open_agent, open_client, resolve, settings
 from tests.browser.processes import eventually
 from tests.browser.test_cases import PLAN, play
 from tests.browser.test_files import download_every_way, upload_every_way
 from tests.browser.test_guard import forbidden_server, try_everything
 from tests.browser.test_lifetime import hold_a_session
 from tests.support.site import Reply, html, serve
+from tests.support.sockets import listen, relay, trusted_tls
 
 
 @pytest.fixture(scope="module")
@@ -33,8 +35,7 @@ def service(monkeypatch):
 @pytest.fixture
 def agent(tmp_path, service, chromium, site):
     options = fakes.cloud(service, chromium) | {"upload_dirs": [str(tmp_path)]}
-    with open_client(tmp_path, **options) as client, client.open_browser() as session:
-        agent = Agent(session, site)
+    with open_agent(tmp_path, site, **options) as agent:
         yield agent
         for tab in agent.do("list_tabs").metadata["tabs"]:
             agent.do("close_tab", tab_id=tab["tab_id"])
@@ -56,6 +57,37 @@ def test_an_attached_browser_keeps_its_own_tabs_and_is_guarded(tmp_path, chromiu
             assert len(agent.tabs()) == 1
     assert eventually(lambda: {t["id"] for t in fakes.ask(chromium, "/json/list")} <= before)
     assert any(t["url"].endswith("/login") for t in fakes.ask(chromium, "/json/list"))
+
+
+async def test_a_browser_behind_tls_shares_the_clients_context(tmp_path, chromium, monkeypatch):
+    tls = trusted_tls(monkeypatch, tmp_path, "127.0.0.1")
+    made, make = [], httpx.create_ssl_context
+    monkeypatch.setattr(httpx, "create_ssl_context", lambda: made.append(1) or make())
+
+    async def gateway(stream):
+        await relay(stream, await trio.open_tcp_stream("127.0.0.1", httpx.URL(chromium).port))
+
+    async with listen(gateway, tls, raw=True) as front:
+        config = settings(tmp_path, mode="cdp", cdp_url=f"https://127.0.0.1:{front.port}")
+        async with plait.open_client(config, resolver=resolve) as client:
+            async with client.open_browser() as session:
+                assert (await session.evaluate("6 * 7")).output == "42"
+    assert (front.accepted, made) == (2, [1])
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({"mode": "cdp", "cdp_url": "ws://127.0.0.1:99999/hush"}, "port is not valid"),
+        ({"mode": "cdp", "cdp_url": "ws://hush.invalid/"}, "cannot resolve its host"),
+        ({"mode": "cdp", "cdp_url": "http://hush.invalid/"}, "cannot resolve its host"),
+        ({"mode": "container", "container": {"base_url": "hush.invalid"}}, "cannot be requested"),
+    ],
+)
+def test_a_wrong_address_is_explained_and_not_repeated(tmp_path, options, reason):
+    with pytest.raises(plait.ProviderError, match=reason) as error, open_agent(tmp_path, **options):
+        pass
+    assert "hush" not in str(error.value)
 
 
 def test_the_cloud_is_asked_for_no_paid_extra_and_is_stopped(tmp_path, service, chromium):
