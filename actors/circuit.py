@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from plait.protocol.health import Refusal, Report, Ticket
-from plait.protocol.results import Status
+from plait.protocol.results import SUCCESSES, Status
 
 FAILURES_TO_TRIP = 5
 MAX_BACKOFF = 3_600.0
@@ -70,7 +70,7 @@ def record(circuit: Circuit, report: Report, now: float) -> Circuit:
             if until > circuit.until:
                 return replace(circuit, cause=status, until=until)
         return circuit
-    if status in ("ok", "empty"):
+    if status in SUCCESSES:
         return Circuit(circuit.epoch + report.ticket.probe)
     if status not in _REASONS:
         ended = replace(circuit, epoch=circuit.epoch + 1, until=now)

@@ -15,7 +15,7 @@ from plait.protocol.budget import Budget
 from plait.protocol.errors import InternalError, Overloaded
 from plait.protocol.events import Settled
 from plait.protocol.jobs import Answer, Job
-from plait.protocol.results import Outcome, Status
+from plait.protocol.results import SUCCESSES, Outcome, Status
 
 T = TypeVar("T")
 V = TypeVar("V")
@@ -24,7 +24,7 @@ _OUT_OF_TIME = "the call's time ran out"
 
 
 def succeeded(outcome: Outcome) -> bool:
-    return outcome.status in ("ok", "empty")
+    return outcome.status in SUCCESSES
 
 
 def _refused(name: str, error: InternalError | Overloaded) -> Answer[Any]:

@@ -17,8 +17,7 @@ def apply_filters(
         hits = [hit for hit in hits if within(hit.host, site)]
     if query.exclude:
         hits = [hit for hit in hits if not any(within(hit.host, d) for d in query.exclude)]
-    if query.since and "recency" not in native:
-        first_day = query.since.date().isoformat()
+    if "recency" not in native and (first_day := query.first_day):
         hits = [hit for hit in hits if not hit.published or hit.published >= first_day]
         if undated := sum(not hit.published for hit in hits):
             notes.append(f"recency could not be applied to {undated} undated hits")

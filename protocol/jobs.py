@@ -47,6 +47,11 @@ class Query(Struct, frozen=True, kw_only=True):
             return None
         return datetime.fromtimestamp(self.now, UTC) - timedelta(days=_DAYS[self.recency])
 
+    @property
+    def first_day(self) -> str | None:
+        """`since` as YYYY-MM-DD."""
+        return since.date().isoformat() if (since := self.since) else None
+
     def with_operators(self, limit: int = 10_000) -> str:
         """The text with `site:` and `-site:` written in. It is the text that a limit cuts."""
         operators = f" site:{self.site}" if self.site else ""

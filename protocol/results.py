@@ -19,6 +19,7 @@ Status = Literal[
     "auth_failed",
     "failed",
 ]
+SUCCESSES: tuple[Status, ...] = ("ok", "empty")
 
 
 class Outcome(Struct, frozen=True):

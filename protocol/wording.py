@@ -31,9 +31,10 @@ def duration(seconds: float) -> str:
     return f"{round(seconds / 86_400)} days"
 
 
+def cause(outcome: Outcome) -> str:
+    return f"{outcome.status.replace('_', ' ')}: {outcome.detail}"
+
+
 def causes(outcomes: Iterable[Outcome]) -> str:
     """A line for each engine, to follow an error's first sentence."""
-    return "".join(
-        f"\n  {outcome.engine}: {outcome.status.replace('_', ' ')}: {outcome.detail}"
-        for outcome in outcomes
-    )
+    return "".join(f"\n  {outcome.engine}: {cause(outcome)}" for outcome in outcomes)

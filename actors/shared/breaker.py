@@ -10,6 +10,7 @@ from plait.actors.mailbox import Envelope, Mailbox
 from plait.actors.shared.health import SharedHealth
 from plait.actors.store import Store
 from plait.protocol.health import Admit, Inspect, Refusal, Report, Ticket
+from plait.protocol.results import SUCCESSES
 
 
 class SharedBreaker(Breaker):
@@ -51,7 +52,7 @@ class SharedBreaker(Breaker):
 
     async def _record(self, report: Report) -> None:
         change = await self._store.transact(partial(ledger.record, report))
-        if report.status in ("ok", "empty"):
+        if report.status in SUCCESSES:
             self._shared.note_success(report.ticket.state_id)
         if change:
             self._emit(change)

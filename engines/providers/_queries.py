@@ -12,11 +12,6 @@ BEIJING = 8
 """Hours ahead of UTC."""
 
 
-def first_day(query: Query) -> str | None:
-    """`recency` as YYYY-MM-DD."""
-    return query.since.date().isoformat() if query.since else None
-
-
 def by_tens(query: Query, most: int) -> int:
     """How many hits to ask of a service that bills by the ten."""
     return min(-(-query.max_results // 10) * 10, most)

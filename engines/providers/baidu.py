@@ -9,7 +9,7 @@ from plait.engines.failure import Failure, by_status
 from plait.engines.fields import compact, hits, rows, text
 from plait.engines.net.exchange import Reply
 from plait.engines.provider import Provider
-from plait.engines.providers._queries import BEIJING, first_day
+from plait.engines.providers._queries import BEIJING
 from plait.protocol.jobs import Found, Query
 from plait.protocol.results import Status
 
@@ -31,7 +31,7 @@ class Baidu(Provider):
     async def search(self, call: Call, query: Query) -> Sequence[Found]:
         # Its named periods do not reliably include a day, so that one is sent as two dates.
         today = datetime.fromtimestamp(query.now, timezone(timedelta(hours=BEIJING))).date()
-        dates = {"page_time": {"gte": first_day(query), "lte": today.isoformat()}}
+        dates = {"page_time": {"gte": query.first_day, "lte": today.isoformat()}}
         by_dates = query.recency == "day"
         body = compact(
             messages=[{"role": "user", "content": query.text}],

@@ -8,7 +8,7 @@ from plait.engines.failure import Failure, by_status, unreadable
 from plait.engines.fields import compact, hits, rows, text
 from plait.engines.net.exchange import Reply
 from plait.engines.provider import ALL_FILTERS, Provider
-from plait.engines.providers._queries import first_day, with_operators
+from plait.engines.providers._queries import with_operators
 from plait.protocol.jobs import Filter, Found, Query, Received
 from plait.protocol.urls import Target
 
@@ -42,7 +42,7 @@ class DeepSeek(Provider):
 
 def _written(query: Query) -> tuple[str, frozenset[Filter]]:
     """Every filter is an operator, and they share the query's length."""
-    operators = compact(lang=query.base_language, after=first_day(query))
+    operators = compact(lang=query.base_language, after=query.first_day)
     tail = "".join(f" {name}:{value}" for name, value in operators.items())
     words, filters = with_operators(query, _MAX_QUERY_CHARS - len(tail))
     return words + tail, filters

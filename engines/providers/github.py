@@ -13,7 +13,7 @@ from plait.engines.failure import Declined, Failure, by_status, malformed, parse
 from plait.engines.fields import dig, hits, rows, text
 from plait.engines.net.exchange import Reply
 from plait.engines.provider import Provider
-from plait.engines.providers._queries import first_day, require_host
+from plait.engines.providers._queries import require_host
 from plait.protocol.errors import InvalidURL
 from plait.protocol.jobs import Found, Query, Received
 from plait.protocol.urls import Target, parse_target
@@ -57,7 +57,7 @@ class GitHub(Provider):
         require_host(query, "github.com")
         private = self.options.private
         words = query.text[:256] + ("" if private else " is:public")
-        if day := first_day(query):
+        if day := query.first_day:
             words += f" pushed:>={day}"
         path = f"/search/repositories?q={quote(words, safe='')}&per_page={query.count(100)}"
         _, data, _ = await _get(call, path)

@@ -11,7 +11,6 @@ from plait.engines.failure import Declined, Failure, by_status, malformed, unrea
 from plait.engines.fields import dig, hits, http_status, rows, text
 from plait.engines.net.exchange import Reply
 from plait.engines.provider import Cost, Provider
-from plait.engines.providers._queries import first_day
 from plait.engines.providers._template import Template, Values
 from plait.engines.tidy import as_bytes
 from plait.protocol.jobs import Ability, Filter, Found, Query, Received
@@ -158,7 +157,7 @@ class DescribedAPI(Provider):
             "site": query.site,
             "exclude": list(query.exclude) or None,
             "recency": query.recency and (periods.get(query.recency) if periods else query.recency),
-            "since": first_day(query),
+            "since": query.first_day,
             "language": query.language,
         }
 

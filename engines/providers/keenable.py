@@ -10,7 +10,6 @@ from plait.engines.failure import Failure, by_status, parse_reset
 from plait.engines.fields import compact, hits, rows, text
 from plait.engines.net.exchange import Reply
 from plait.engines.provider import Provider
-from plait.engines.providers._queries import first_day
 from plait.protocol.jobs import Found, Query, Received
 from plait.protocol.urls import Target
 
@@ -37,7 +36,7 @@ class Keenable(Provider):
             snippet_max_length=1000,
             site=query.site,
             exclude_domains=query.exclude,
-            published_after=first_day(query),
+            published_after=query.first_day,
         )
         results = rows(await call.post(_path(call), body), "results")
         return hits(results, snippet=("snippet", "description"), published=("published_at",))

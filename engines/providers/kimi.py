@@ -10,7 +10,6 @@ from plait.engines.failure import Declined, Failure, by_status, parse_reset, unr
 from plait.engines.fields import compact, joined, rows, text
 from plait.engines.net.exchange import Reply
 from plait.engines.provider import Provider
-from plait.engines.providers._queries import first_day
 from plait.protocol.errors import FetchTimeout
 from plait.protocol.jobs import Found, Query, Received
 from plait.protocol.urls import Target
@@ -43,7 +42,7 @@ class Kimi(Provider):
         if self.options.mode == "basic":
             data = await call.post("/v1/tools/search", body | {"include_content": False})
         else:
-            window = compact(start=first_day(query))
+            window = compact(start=query.first_day)
             filters = compact(sites=query.site and [query.site], time_window=window)
             data = await call.post("/v1/tools/search_pro", body | filters)
         return [

@@ -14,9 +14,9 @@ from plait.engines.roster import Roster
 from plait.engines.service import Service
 from plait.protocol.config import EngineConfig
 from plait.protocol.errors import InvalidRequest
-from plait.protocol.results import EngineStatus
+from plait.protocol.results import SUCCESSES, EngineStatus
 from plait.protocol.validation import suggest
-from plait.protocol.wording import duration
+from plait.protocol.wording import cause, duration
 
 _VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]*")
 
@@ -101,7 +101,7 @@ def _read_key(variable: str) -> str:
 
 
 def _failed_check(engine: EngineStatus) -> bool:
-    return engine.check is not None and engine.check.status not in ("ok", "empty")
+    return engine.check is not None and engine.check.status not in SUCCESSES
 
 
 def _print(engines: Sequence[EngineStatus]) -> None:
@@ -156,6 +156,4 @@ def _state(engine: EngineStatus) -> str:
 
 
 def _problem(engine: EngineStatus) -> str:
-    if engine.check and _failed_check(engine):
-        return f"{engine.check.status.replace('_', ' ')}: {engine.check.detail}"
-    return engine.problem
+    return cause(engine.check) if engine.check and _failed_check(engine) else engine.problem

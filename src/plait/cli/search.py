@@ -7,6 +7,7 @@ from typing import Any
 from plait.cli.output import Exit, console, note, print_json, print_text
 from plait.cli.session import open_session, user_config
 from plait.protocol.results import Outcome, SearchResult
+from plait.protocol.wording import cause
 
 _SNIPPET_CHARS = 280
 
@@ -77,7 +78,6 @@ def _explain(outcomes: Iterable[Outcome]) -> None:
     engines: dict[str, list[str]] = {}
     for outcome in outcomes:
         if outcome.detail and not outcome.detail.startswith("not needed"):
-            remark = f"{outcome.status.replace('_', ' ')}: {outcome.detail}"
-            engines.setdefault(remark, []).append(outcome.engine)
+            engines.setdefault(cause(outcome), []).append(outcome.engine)
     for remark, names in engines.items():
         note(f"  {', '.join(names)}: {remark}")
