@@ -2,7 +2,6 @@
 
 import signal
 import tempfile
-from collections import Counter
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import httpx
@@ -13,6 +12,7 @@ import plait
 from plait.actors.circuit import Circuit, merge
 from tests.fleet.rig import Valkey
 from tests.support import pages as html
+from tests.support.searches import rush, status
 from tests.support.sockets import eventually, listen, relay, trusted_tls
 from tests.support.web import DEFAULTS_OFF, Web, pages, results, searx_table
 
@@ -33,25 +33,6 @@ async def machines(web, url, count=2, engine=(), state=(), **tables):
         tables["engines"] = DEFAULTS_OFF | {"a": searx_table("a", **dict(engine))}
         tables["state"] = {"url": url, "timeout": PATIENT, **dict(state)}
         yield [await stack.enter_async_context(web.client(**tables)) for _ in range(count)]
-
-
-async def status(client, query="q", cache=False):
-    try:
-        return (await client.search(query, cache=cache)).outcomes[0].status
-    except plait.ProviderError as error:
-        return error.outcomes[0].status
-
-
-async def rush(clients, calls):
-    found = Counter()
-
-    async def call(client):
-        found.update([await status(client)])
-
-    async with trio.open_nursery() as nursery:
-        for client in clients * calls:
-            nursery.start_soon(call, client)
-    return found
 
 
 async def comes_to(client, holds):

@@ -9,10 +9,10 @@ import httpx
 import pytest
 import trio
 
-import plait
 from plait.actors import circuit
 from plait.actors.circuit import Circuit
 from plait.protocol.health import Report, Ticket
+from tests.support.searches import rush, status
 from tests.support.site import Reply, serve
 from tests.support.web import DEFAULTS_OFF, HANG, Web, pages, results, searx_table
 
@@ -61,25 +61,6 @@ def test_a_probe_that_never_reports_loses_its_lease():
     assert not circuit.refusal(state, NOON + 10)
 
 
-async def status(client, query="q"):
-    try:
-        return (await client.search(query, cache=False)).outcomes[0].status
-    except plait.ProviderError as error:
-        return error.outcomes[0].status
-
-
-async def together(client, calls):
-    seen = []
-
-    async def call():
-        seen.append(await status(client))
-
-    async with trio.open_nursery() as nursery:
-        for _ in range(calls):
-            nursery.start_soon(call)
-    return sorted(seen)
-
-
 @pytest.mark.parametrize("as_date", [False, True])
 async def test_retry_after(autojump_clock, as_date):
     web = Web()
@@ -98,11 +79,11 @@ async def test_twenty_429s_are_one_step_and_one_probe_follows(autojump_clock):
     web = Web()
     async with web.client(engines=web.searx(a=0)) as client:
         web.serve("a.test", httpx.Response(429), 1)
-        assert await together(client, 20) == ["rate_limited"] * 20
+        assert await rush([client], 20) == {"rate_limited": 20}
         web.searx(a=1)
         await trio.sleep(61)
-        assert await together(client, 20) == ["ok"] + ["skipped"] * 19
-        assert await together(client, 20) == ["ok"] * 20
+        assert await rush([client], 20) == {"ok": 1, "skipped": 19}
+        assert await rush([client], 20) == {"ok": 20}
 
 
 async def test_a_cancelled_probe_makes_way_for_the_next(autojump_clock):
@@ -172,7 +153,7 @@ async def test_the_daily_cap_lasts_until_midnight(autojump_clock):
     web = Web()
     engines = web.searx(a=0) | {"a": searx_table("a", daily_cap=2)}
     async with web.client(engines=engines) as client:
-        assert await together(client, 5) == ["ok"] * 2 + ["skipped"] * 3
+        assert await rush([client], 5) == {"ok": 2, "skipped": 3}
         engine = (await client.engines())[0]
         assert (engine.used_today, engine.cooldown_reason) == (2, "daily_cap of 2 reached")
         await trio.sleep(engine.cooldown_seconds + 1)
