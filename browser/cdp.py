@@ -13,7 +13,7 @@ from typing import Any, Protocol
 import msgspec
 import trio
 
-from plait.browser.errors import CommandFailed, Gone
+from plait.browser.errors import CommandFailed, CutShort, Gone
 
 Json = dict[str, Any]
 Handler = Callable[[Json], object]
@@ -21,6 +21,7 @@ Handler = Callable[[Json], object]
 logger = logging.getLogger("plait")
 
 _LOST = "The connection to the browser was lost."
+_CUT_SHORT = ("Execution was terminated", "Internal error")
 _VANISHED = (
     "Cannot find context",
     "Could not find object",
@@ -113,7 +114,9 @@ class Channel:
 def _failure(message: str) -> Exception:
     if message.startswith(_VANISHED):
         return Gone("The page changed while the call was running.")
-    return CommandFailed(f"The browser refused: {message}.")
+    return (CutShort if message in _CUT_SHORT else CommandFailed)(
+        f"The browser refused: {message}."
+    )
 
 
 class Connection:

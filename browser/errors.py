@@ -17,5 +17,9 @@ class CommandFailed(Refused):
     """Chromium answered a command with an error."""
 
 
+class CutShort(CommandFailed):
+    """The command's script was stopped, or Chromium had a fault that it words the same way."""
+
+
 class Gone(Refused):
     """The document, frame, tab or browser went away."""

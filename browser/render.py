@@ -9,12 +9,13 @@ from plait.browser.errors import Gone, Refused
 from plait.browser.hidden import reveal
 from plait.browser.snapshot import looking
 from plait.browser.tab import Tab
-from plait.browser.watchdog import watch
+from plait.browser.watchdog import watching
 from plait.browser.world import World
 from plait.protocol.jobs import Received
 from plait.protocol.urls import Target
 
 _UNREAD = "png jpg jpeg gif webp avif woff woff2 ttf otf mp4 webm mp3"
+_NOT_A_PAGE = "The address is a file, not a page."
 _QUIET_MS = 300
 # A page with less text than this is taken to be still starting, and is given longer.
 _SHELL_CHARS = 200
@@ -32,17 +33,8 @@ async def render(context: Context, target: Target, deadline: float) -> Received:
     )
     tab.channel.post("Network.setBlockedURLs", urls=[f"*.{end}" for end in _UNREAD.split()])
     context.gate.authorize(tab.channel, target)
-    outcome: Received | Refused
-    async with trio.open_nursery() as nursery:
-        nursery.start_soon(watch, context)
-        try:
-            outcome = await _render(tab, target, deadline)
-        except Refused as refusal:
-            outcome = refusal
-        nursery.cancel_scope.cancel()
-    if isinstance(outcome, Refused):
-        raise outcome
-    return outcome
+    async with watching(context):
+        return await _render(tab, target, deadline)
 
 
 async def _render(tab: Tab, target: Target, deadline: float) -> Received:
@@ -53,12 +45,12 @@ async def _render(tab: Tab, target: Target, deadline: float) -> Received:
     if not tab.url.startswith("http"):
         if tab.loading.request:
             await trio.sleep_forever()  # Nothing has come: the caller's deadline says so.
-        raise Refused("The address is a file, not a page.")
+        raise Refused(_NOT_A_PAGE)
     tab.acted_at = 0
 
     async def look(world: World) -> str:
         if "html" not in (await world.call("about"))["type"]:
-            raise Refused("The address is a file, not a page.")
+            raise Refused(_NOT_A_PAGE)
         await reveal(world)
         return str(await world.call("html", True))
 

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from plait.browser.action import Action
 from plait.browser.context import Context
-from plait.browser.errors import Gone, Refused
+from plait.browser.errors import CutShort, Gone, Refused
 from plait.browser.files import Files
 from plait.browser.host import Host
 from plait.browser.services import Services
 from plait.browser.snapshot import Indexes
 from plait.browser.tab import STUCK, Tab
 from plait.browser.tool import Tool
-from plait.browser.watchdog import watch
+from plait.browser.watchdog import STOPPED, watching
 from plait.browser.world import Element
 from plait.protocol.browser import ToolResult
 from plait.protocol.errors import PlaitError
@@ -88,6 +88,9 @@ class Session:
         with trio.move_on_after(seconds):
             try:
                 result = await self._run_past_stuck_page(tool, arguments)
+            except CutShort as failure:
+                result = ToolResult(error=STOPPED if STOPPED in self._notes else str(failure))
+                self._notes.pop(STOPPED, None)
             except (Refused, PlaitError) as refusal:
                 result = ToolResult(error=str(refusal))
             except OSError as error:
@@ -143,22 +146,13 @@ class Session:
             raise Refused(_NOT_DONE)
         if self.dialog_tab and not tool.despite_dialog:
             raise Refused("A dialog is open, so nothing was done.")
-        result: ToolResult | Exception | None = None
-        async with trio.open_nursery() as nursery:
+        async with watching(self.context) as call:
             if not tool.despite_dialog or tool.acts:
-                self.context.on_dialog = lambda _: nursery.cancel_scope.cancel()
-            nursery.start_soon(watch, self.context)
+                self.context.on_dialog = lambda _: call.cancel()
             try:
-                result = await tool.run(self, **arguments)
-            except Exception as error:  # noqa: BLE001 - raised below, outside of a group
-                result = error
+                return await tool.run(self, **arguments)
             finally:
                 self.context.on_dialog = lambda _: None
-            nursery.cancel_scope.cancel()
-        if isinstance(result, Exception):
-            raise result
-        if result is not None:
-            return result
         if self._action and self._action.done:
             return ToolResult(output=self._action.done)
         raise Refused("A dialog opened before the call could finish.")

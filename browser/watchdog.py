@@ -1,6 +1,7 @@
 """Get a tab back from a script that never ends."""
 
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 
 import trio
 
@@ -9,12 +10,29 @@ from plait.browser.context import Context
 from plait.browser.errors import Refused
 from plait.browser.tab import STUCK, Tab
 
+STOPPED = "A script did not end, so it was stopped (browser.script_timeout)."
+
 _LOOK_EVERY = 0.5
 _STRIKES = 3
 
 
-async def watch(context: Context) -> None:
-    """Runs beside a call. A page that answers within its first half second is never probed."""
+@asynccontextmanager
+async def watching(context: Context) -> AsyncIterator[trio.CancelScope]:
+    """Gives the scope of the block. The block's own exception comes out bare, not in a group."""
+    failure = None
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(_watch, context)
+        try:
+            yield nursery.cancel_scope
+        except Exception as error:  # noqa: BLE001 - raised below
+            failure = error
+        nursery.cancel_scope.cancel()
+    if failure:
+        raise failure
+
+
+async def _watch(context: Context) -> None:
+    """A page that answers within its first half second is never probed."""
     watched: set[Channel] = set()
     async with trio.open_nursery() as nursery:
         while True:
@@ -44,7 +62,7 @@ async def _watch_process(tab: Tab, channel: Channel) -> None:
                 _give_up(tab)
         elif (strikes := strikes + 1) < _STRIKES:
             channel.post("Runtime.terminateExecution")
-            context.notify("A script on the page did not end, so it was stopped.")
+            context.notify(STOPPED)
             patience = min(patience, 3.0)
         else:
             _give_up(tab)
