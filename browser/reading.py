@@ -14,10 +14,15 @@ from plait.organize.reader import read
 from plait.protocol.document import Document
 from plait.protocol.links import parse_link
 
-_LINK = re.compile(r"!?\[((?:[^\[\]\\\n]|\\.)*)\]\((?:https?|mailto):(?:[^()\s]|\([^()\s]*\))*\)")
+_LINK = re.compile(
+    r"!?(?<!\\)\[((?:[^\[\]\\\n]|\\.)*)\]\((?:https?|mailto):(?:[^()\s]|\([^()\s]*\))*\)"
+)
 _URL = re.compile(r"https?://[^\s<>\"')\]]+")
 _BLOCKS = "p, div, li, tr, br, h1, h2, h3, h4, h5, h6, dt, dd, section, header, footer, nav, aside"
 _REST_HEADING = "## Elsewhere on the page"
+_LIST_NUMBER = re.compile(r"^[ >]*\d+\. ", re.MULTILINE)
+# The letters scanned for lines that are not a whole line of the kept text: some tenths of a second.
+_SCAN_BUDGET = 500_000_000
 
 
 class Source(Struct, frozen=True):
@@ -35,7 +40,7 @@ def read_source(
     document, *frames = [read(body, source.url, source.content_type) for body in source.bodies]
     text = "\n\n".join(filter(None, (part.markdown for part in (document, *frames))))
     if "html" in (source.content_type or "") and (
-        rest := _left_out(source.bodies, document.title + text)
+        rest := _left_out(source.bodies, f"{document.title}\n{text}")
     ):
         text = f"{text}\n\n{_REST_HEADING}\n\n{rest}" if text else rest
     document = replace(document, markdown=mask(text))
@@ -51,7 +56,8 @@ def _passages(document: Document, goal: str, max_chars: int) -> str:
 
 def _left_out(bodies: list[bytes], kept: str) -> str:
     """The reader keeps a page's main content. An agent may be after a total in its sidebar."""
-    known = _letters(without_links(kept))
+    kept = without_links(kept)
+    known, whole = _letters(kept), {"", *map(_letters, _LIST_NUMBER.sub("", kept).split("\n"))}
     lines: dict[str, None] = {}
     for body in bodies:
         tree = LexborHTMLParser(body.decode(errors="replace"))
@@ -61,9 +67,13 @@ def _left_out(bodies: list[bytes], kept: str) -> str:
             node.insert_before(gap)
             node.insert_after(gap)
         for line in tree.text().split("\x1e"):
-            if _letters(line) not in known:
+            if _letters(line) not in whole:
                 lines[" ".join(line.split())] = None
-    return "\n\n".join(lines)
+    # Past the budget, a line is given twice rather than lost.
+    scans = _SCAN_BUDGET // (len(known) + 1)
+    return "\n\n".join(
+        line for place, line in enumerate(lines) if place >= scans or _letters(line) not in known
+    )
 
 
 def _letters(text: str) -> str:
