@@ -12,6 +12,7 @@ from plait.browser.errors import Blocked, Gone, Refused
 from plait.browser.files import Files
 from plait.browser.gate import Gate
 from plait.browser.host import Host
+from plait.browser.policy import origin_of
 from plait.browser.services import Services
 from plait.browser.tab import Tab
 from plait.browser.transfer import read_url
@@ -133,7 +134,7 @@ class Context:
         """A page from a prefetch or a service worker arrives with no request to intercept."""
         if url.startswith(("http:", "https:")):
             try:
-                self.origins.add(self.policy.destination("/".join(url.split("/", 3)[:3])).origin)
+                self.origins.add(self.policy.destination(origin_of(url)).origin)
             except Refused as refusal:
                 tab.loading.failure = refusal
                 tab.channel.post("Page.navigate", url="about:blank")

@@ -14,7 +14,7 @@ import trio
 
 from plait.browser.cdp import Channel, Json
 from plait.browser.errors import Refused
-from plait.browser.files import Files
+from plait.browser.files import Files, require_folder
 from plait.browser.host import Host
 
 _SHOWN_TYPES = re.compile(
@@ -69,7 +69,7 @@ class Downloads:
         self._context = context_id
         local = self._host.reach.local
         if local:
-            self._incoming.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            require_folder(self._incoming.parent)
         await self._host.root.call(
             "Browser.setDownloadBehavior",
             # Chromium names the file by its id, so a page has no say in the path.

@@ -3,8 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Iterator
-from itertools import count
+from contextlib import suppress
 from pathlib import Path
 from secrets import token_hex
 
@@ -13,7 +12,7 @@ from platformdirs import user_data_path
 
 from plait.browser.errors import Refused
 from plait.protocol.browser import BrowserConfig
-from plait.protocol.errors import InvalidRequest
+from plait.protocol.errors import ConfigError, InvalidRequest
 
 _PROFILE = re.compile(r"\w[\w.-]{0,63}")
 # Marks that turn text around can make a program look like a picture.
@@ -39,12 +38,27 @@ def private_folder(path: Path) -> Path:
     return path
 
 
+def require_folder(path: Path) -> Path:
+    """A folder that a session cannot open without."""
+    try:
+        return private_folder(path)
+    except OSError as error:
+        raise ConfigError(
+            f"Cannot make {path}: {error.strerror}. Set browser.data_dir to a writable folder."
+        ) from None
+
+
 def safe_name(name: str) -> str:
     """A name that is one visible file on every system."""
     last = re.split(r"[/\\]", _DIRECTION_MARKS.sub("", name))[-1]
     stem, suffix = os.path.splitext(last.strip(". "))
     stem = stem.encode()[:_STEM_BYTES].decode(errors="ignore")
     return str(sanitize_filename(stem + suffix[:16], "_")) or "download"
+
+
+def too_large(settings: BrowserConfig) -> Refused:
+    limit = settings.max_download_bytes
+    return Refused(f"The file is larger than {limit:,} bytes (browser.max_download_bytes).")
 
 
 class Files:
@@ -58,14 +72,14 @@ class Files:
 
     def reserve(self, name: str) -> Path:
         """Create an empty file in the session's folder, under a name that nothing else has."""
-        private_folder(self.folder)
-        for candidate in _numbered(safe_name(name)):
-            try:
-                (self.folder / candidate).touch(0o600, exist_ok=False)
-            except FileExistsError:
-                continue
-            return self.folder / candidate
-        raise AssertionError
+        path = private_folder(self.folder) / safe_name(name)
+        (stem, suffix), number = os.path.splitext(path.name), 0
+        while True:
+            with suppress(FileExistsError):
+                path.touch(0o600, exist_ok=False)
+                return path
+            number += 1
+            path = path.with_name(f"{stem} ({number}){suffix}")
 
     def save(self, name: str, data: bytes) -> Path:
         path = self.reserve(name)
@@ -88,9 +102,3 @@ class Files:
         if not found:
             raise Refused(f"There is no file {name} in browser.upload_dirs.")
         return found
-
-
-def _numbered(name: str) -> Iterator[str]:
-    stem, suffix = os.path.splitext(name)
-    yield name
-    yield from (f"{stem} ({number}){suffix}" for number in count(1))

@@ -7,7 +7,7 @@ from plait.browser.cdp import Channel, Json
 from plait.browser.downloads import Downloads
 from plait.browser.errors import Refused
 from plait.browser.host import Host
-from plait.browser.policy import Policy
+from plait.browser.policy import Policy, origin_of
 from plait.protocol.errors import InvalidURL
 from plait.protocol.urls import Target, parse_target
 
@@ -58,8 +58,7 @@ class Gate:
         headers = None
         try:
             if request["url"].startswith(("http:", "https:")):
-                # The origin is all that is judged, and the rest may be of any length.
-                origin = "/".join(request["url"].split("/", 3)[:3])
+                origin = origin_of(request["url"])
                 target = self._policy.destination(origin) if document else parse_target(origin)
                 if not self._host.proxy:
                     await self._policy.check_address(target.host)

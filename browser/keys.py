@@ -66,14 +66,12 @@ def typing_events(text: str) -> list[Json]:
 
 
 def key_events(keys: str) -> list[Json]:
-    """`Enter`, `Control+A` and `Tab Tab Enter` are keys. Anything else is text to type."""
+    """`Enter`, `Control+A` and `Tab Tab Enter` are keys. Anything else is text, and gives none."""
     words = re.sub(r"(?<=\w) \+ (?=\S)", "+", keys).split()
     chords = [_chord(word) for word in words]
     # In a sequence only full names count, so that "page down" and "a b" are text.
     named = len(words) == 1 or all(word[0].isupper() and len(word) > 1 for word in words)
-    if chords and all(chords) and named:
-        return [event for chord in chords for event in chord]
-    return typing_events(keys)
+    return [event for chord in chords for event in chord] if all(chords) and named else []
 
 
 def _named(name: str) -> Key | None:

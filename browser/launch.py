@@ -15,6 +15,7 @@ import trio
 from filelock import FileLock, Timeout
 
 from plait.browser.cdp import Link
+from plait.browser.files import require_folder
 from plait.browser.links import PipeLink, open_socket
 from plait.browser.locate import require_browser
 from plait.engines.net.connector import Connector
@@ -180,11 +181,10 @@ def _last_words(log: IO[bytes]) -> str:
 def _user_data(profile: Path | None) -> Iterator[Path]:
     with ExitStack() as stack:
         if profile:
-            profile.mkdir(mode=0o700, parents=True, exist_ok=True)
+            folder = require_folder(profile)
         else:
             _sweep()
-        folder = profile or Path(tempfile.mkdtemp(prefix=_PREFIX))
-        if not profile:
+            folder = Path(tempfile.mkdtemp(prefix=_PREFIX))
             stack.callback(shutil.rmtree, folder, ignore_errors=True)
         try:
             stack.enter_context(FileLock(folder / _LOCK, timeout=0))

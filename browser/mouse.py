@@ -1,14 +1,13 @@
 """Real mouse input, aimed at elements in any frame."""
 
 from contextlib import suppress
-from typing import Literal
 
 from plait.browser.action import Action
 from plait.browser.cdp import Json
 from plait.browser.errors import NotReady, Refused
 from plait.browser.world import Element
+from plait.protocol.browser import Button
 
-Button = Literal["left", "right", "middle"]
 Point = tuple[float, float]
 
 _MOUSE = "Input.dispatchMouseEvent"

@@ -17,6 +17,11 @@ def domains(setting: str, names: Iterable[str]) -> tuple[str, ...]:
     return tuple(filter(None, parsed))
 
 
+def origin_of(url: str) -> str:
+    """For a URL from the browser. Only its origin is judged, and the rest may be of any length."""
+    return "/".join(url.split("/", 3)[:3])
+
+
 class Policy:
     def __init__(self, config: Config, resolver: Resolver) -> None:
         allowed = config.browser.allowed_domains

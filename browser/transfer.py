@@ -4,6 +4,7 @@ from base64 import b64decode
 from typing import TYPE_CHECKING
 
 from plait.browser.errors import Blocked, Refused
+from plait.browser.files import too_large
 from plait.browser.world import World
 from plait.engines.failure import Failure
 from plait.engines.net.exchange import Reply, TooLarge
@@ -27,7 +28,7 @@ async def read_url(context: "Context", world: World, url: str) -> bytes:
         return (await download(context, url))[1].body
     try:
         if size > context.settings.max_download_bytes:
-            raise _too_large(context)
+            raise too_large(context.settings)
         starts = range(0, size, _CHUNK_BYTES)
         return b"".join(
             [b64decode(await world.call("held", url, at, _CHUNK_BYTES)) for at in starts]
@@ -40,7 +41,7 @@ async def download(context: "Context", url: str) -> tuple[str, Reply]:
     """The final URL and its reply. Each redirect is checked, and gets only its own cookies."""
     target = context.policy.destination(url)
     assert context.current
-    for _ in range(_MAX_REDIRECTS):
+    for _ in range(1 + _MAX_REDIRECTS):
         headers = {"User-Agent": context.host.user_agent, "Accept": "*/*"}
         jar = await context.current.channel.call("Network.getCookies", urls=[target.url])
         if jar["cookies"]:
@@ -59,7 +60,7 @@ async def download(context: "Context", url: str) -> tuple[str, Reply]:
                 break
             target = follow(target, reply.location)
         except TooLarge:
-            raise _too_large(context) from None
+            raise too_large(context.settings) from None
         except (BlockedURL, InvalidURL) as refusal:
             raise Blocked(refusal.message) from None
         except Failure as failure:
@@ -70,8 +71,3 @@ async def download(context: "Context", url: str) -> tuple[str, Reply]:
     if not 200 <= reply.status < 300:
         raise Refused(f"The download failed: HTTP {reply.status}.")
     return target.url, reply
-
-
-def _too_large(context: "Context") -> Refused:
-    limit = context.settings.max_download_bytes
-    return Refused(f"The file is larger than {limit:,} bytes (browser.max_download_bytes).")

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+Button = Literal["left", "right", "middle"]
+
 _Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 _Count = Annotated[int, Meta(ge=1)]
 _Pixels = Annotated[int, Meta(ge=320, le=3_456)]

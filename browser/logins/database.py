@@ -1,7 +1,6 @@
 """Logins in a MySQL or MariaDB table."""
 
 import os
-from importlib.util import find_spec
 from typing import Any
 
 import trio
@@ -9,6 +8,7 @@ import trio
 from plait.browser.errors import Refused
 from plait.browser.logins.formats import parse_login
 from plait.browser.logins.login import Login, site_of
+from plait.engines.extras import require_extra
 from plait.protocol.browser import MySQLConfig
 from plait.protocol.urls import Target, parse_domain
 
@@ -27,11 +27,7 @@ _REASONS = {
 
 async def find_login(settings: MySQLConfig, cookie_type: str, target: Target) -> Login | None:
     """The caller chooses both the row and the URL, so the row must prove that it is the site's."""
-    if not find_spec("pymysql"):
-        raise Refused(
-            "[browser.mysql] needs the mysql extra. In a checkout of plait, run: "
-            'pip install ".[mysql]"'
-        )
+    require_extra("mysql", "[browser.mysql]", "pymysql")
     site = site_of(target.host)
     named = {"cookie_type": cookie_type, "site": site}
     bound = named if "%(" in settings.query else (cookie_type,)
@@ -49,7 +45,7 @@ async def find_login(settings: MySQLConfig, cookie_type: str, target: Target) ->
         domain = parse_domain(owner.decode() if isinstance(owner, bytes) else str(owner))
         if not domain or site_of(domain) != site:
             raise Refused(f'The cookies of "{cookie_type}" are for another site than {site}.')
-        login = login.placed(target.host, target.url.startswith("https:"))
+        login = login.placed(target)
     elif not all(cookie.domain for cookie in login.cookies):
         raise Refused(
             f'The cookies of "{cookie_type}" do not say which site they are for. Give the row a '

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from plait.protocol.addresses import parse_address
 from plait.protocol.errors import InvalidURL
-from plait.protocol.urls import parse_target
+from plait.protocol.urls import Target, parse_target
 
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
@@ -59,12 +59,13 @@ class Login(Struct, frozen=True, kw_only=True):
         }
         return replace(self, site=site, cookies=cookies, storage=storage)
 
-    def placed(self, host: str, secure: bool) -> "Login":
-        """Cookies that name no domain become that host's alone."""
+    def placed(self, target: Target) -> "Login":
+        """Cookies that name no domain become that URL's host's alone."""
+        secure = target.url.startswith("https:")
         cookies = [
             cookie
             if cookie.domain
-            else replace(cookie, domain=host, secure=cookie.secure or secure)
+            else replace(cookie, domain=target.host, secure=cookie.secure or secure)
             for cookie in self.cookies
         ]
         return replace(self, cookies=cookies)

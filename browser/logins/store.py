@@ -47,8 +47,8 @@ class LoginStore:
         for path in sorted(path for folder in folders for path in folder.glob("*.json")):
             try:
                 login = parse_login(path.read_bytes())
-            except Refused as fault:
-                faults.append(f"{path.name}: {fault}")
+            except (Refused, OSError) as fault:
+                faults.append(f"{path.name}: {getattr(fault, 'strerror', fault)}")
                 continue
             if not login.site:
                 faults.append(f"{path.name}: add it with plait browser import.")

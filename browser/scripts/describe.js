@@ -94,11 +94,11 @@ function fieldState(element, name) {
   } else if (INPUT_ROLES.get(element.type) !== 'button') {
     if (!/^(text|textarea|search|range|color)$/.test(element.type)) state.push(`type=${element.type}`);
     if (element.localName === 'textarea') state.push('multiline');
-    if (element.value) state.push(isConcealed(element) ? 'filled' : `value=${quote(element.value, 200)}`);
+    const hidden = isConcealed(element); // Asked even while it is empty, so that it is remembered.
+    if (element.value) state.push(hidden ? 'filled' : `value=${quote(element.value, 200)}`);
     else if (element.placeholder && squeeze(element.placeholder) !== name) {
       state.push(`placeholder=${quote(element.placeholder, 60)}`);
     }
-    isConcealed(element);
     if (element.type === 'range') state.push(`min=${Number(element.min) || 0}`, `max=${Number(element.max || 100)}`);
     if (element.readOnly) state.push('readonly');
   }

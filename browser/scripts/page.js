@@ -28,8 +28,6 @@ function positionOf(box) {
   return { above, below: Math.max(0, Math.round(range - above)), height };
 }
 
-api.scrollPosition = () => positionOf(mainScroller());
-
 api.scroll = async (key, pages, sideways) => {
   const element = key === null ? null : recall(key);
   const wide = (node) => node.scrollWidth > node.clientWidth + 1 && scrollsOn(getComputedStyle(node).overflowX);
@@ -79,6 +77,7 @@ function visibleText() {
 api.findText = (wanted, show) => {
   const { text, nodes } = visibleText();
   wanted = squeeze(wanted).toLowerCase();
+  if (!wanted) return 0; // JavaScript calls more characters white space than Python does.
   let count = 0;
   for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + wanted.length)) {
     if (++count !== show) continue;

@@ -65,7 +65,7 @@ api.snapshot = (withLinks, budget) => {
     if (line.rows) rows.push(...line.rows);
     else if (rows.at(-1) !== null) rows.push(null);
   }
-  return { rows, unread, title: document.title, ...api.scrollPosition() };
+  return { rows, unread, title: document.title, ...positionOf(mainScroller()) };
 };
 
 // The nodes outside of shadow roots and frames.

@@ -13,6 +13,7 @@ from msgspec import Meta
 from plait.browser import model
 from plait.browser.downloads import file_name
 from plait.browser.errors import Refused
+from plait.browser.files import too_large
 from plait.browser.hidden import reveal
 from plait.browser.reading import Source, read_source, without_links, without_redirectors
 from plait.browser.session import Session
@@ -72,9 +73,8 @@ async def _downloaded(session: Session) -> Path:
 
 
 async def _from_file(session: Session, path: Path) -> Source:
-    limit = session.settings.max_download_bytes
-    if (await trio.Path(path).stat()).st_size > limit:
-        raise Refused(f"The file is larger than {limit:,} bytes (browser.max_download_bytes).")
+    if (await trio.Path(path).stat()).st_size > session.settings.max_download_bytes:
+        raise too_large(session.settings)
     kind = "text/markdown" if path.suffix.lower() == ".md" else mimetypes.guess_type(path)[0]
     return Source(path.as_uri(), [await trio.Path(path).read_bytes()], kind)
 
@@ -119,7 +119,8 @@ async def _answer(
             session.notify(f"{failure} These are plait's own passages instead.")
             text, onward, title = await excerpt(max_chars)
     if onward is not None:
-        text += f"\n\n(There is more: call browser_read_long_content with offset={onward}.)"
+        same = "the same source and " if source.url.startswith("file:") else ""
+        text += f"\n\n(There is more: call browser_read_long_content with {same}offset={onward}.)"
     return ToolResult(
         output=text,
         long_term_memory=f'Read "{title or source.url}"' + (f" for: {goal}" if goal else "."),

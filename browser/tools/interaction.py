@@ -7,13 +7,12 @@ from msgspec import Meta
 from plait.browser import forms, mouse
 from plait.browser.action import Action
 from plait.browser.errors import Refused
-from plait.browser.keys import key_events
-from plait.browser.mouse import Button
+from plait.browser.keys import key_events, typing_events
 from plait.browser.secrets import has_placeholder
 from plait.browser.session import Session
 from plait.browser.tool import Index, tool
 from plait.browser.world import World
-from plait.protocol.browser import ToolResult
+from plait.protocol.browser import Button, ToolResult
 from plait.protocol.urls import parse_target, without_password
 
 Text = Annotated[str, Meta(max_length=1_000_000)]
@@ -31,13 +30,9 @@ async def finished(action: Action, world: World | None) -> ToolResult:
 
 
 def _verb(button: Button, double: bool) -> str:
-    return (
-        "Double-clicked"
-        if double
-        else "Clicked"
-        if button == "left"
-        else f"{button.title()}-clicked"
-    )
+    if double:
+        return "Double-clicked"
+    return "Clicked" if button == "left" else f"{button.title()}-clicked"
 
 
 @tool(acts=True)
@@ -47,12 +42,10 @@ async def click_element(
     """Click an element, and wait for the page or download that follows."""
     element, action = session.element(index), session.act()
     target = await mouse.click(action, element, button, 1 + double, _verb(button, double))
-    if (
-        target["toggle"]
-        and (now := await action.ask_afterwards(element.world, "isChecked", element.key))
-        is not None
-    ):
-        action.done = f"{action.done} It is {'checked' if now else 'not checked'} now."
+    if target["toggle"]:
+        now = await action.ask_afterwards(element.world, "isChecked", element.key)
+        if now is not None:
+            action.done = f"{action.done} It is {'checked' if now else 'not checked'} now."
     return await finished(action, element.world)
 
 
@@ -139,12 +132,11 @@ async def send_keys(
     """Press keys where the focus is. What is not the name of a key is typed as text."""
     if has_placeholder(keys):
         raise Refused("Secrets are typed with browser_input_text, which checks the field's domain.")
-    events = key_events(keys)
+    pressed = key_events(keys)
     world, action = await session.tab.world(), session.act()
-    typed = sum("text" in event for event in events) == len(keys)
-    # The focus may be in a password field.
-    action.done = f"Typed {len(keys)} characters." if typed else f"Pressed {keys}."
-    await action.send(forms.KEYS, events)
+    # Text is not repeated, since the focus may be in a password field.
+    action.done = f"Pressed {keys}." if pressed else f"Typed {len(keys)} characters."
+    await action.send(forms.KEYS, pressed or typing_events(keys))
     return await finished(action, world)
 
 

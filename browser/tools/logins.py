@@ -21,7 +21,6 @@ from plait.browser.tool import Url, Words, tool
 from plait.browser.tools.viewing import count_text
 from plait.browser.world import World
 from plait.protocol.browser import ToolResult
-from plait.protocol.urls import Target
 
 Label = Annotated[str, Meta(max_length=200)]
 Proof = Annotated[Words, Meta(description="Text that the page shows only when logged in.")]
@@ -72,7 +71,7 @@ async def load_cookies(
     if path:
         async with await trio.open_file(session.files.readable(path), "rb") as file:
             login = parse_login(await file.read(MAX_BYTES + 1))
-        login = login.placed(target.host, url.startswith("https:")).only_for(site)
+        login = login.placed(target).only_for(site)
     else:
         try:
             login = await _saved(session, site, name or None, account or None)
@@ -81,7 +80,7 @@ async def load_cookies(
                 raise
             await session.tab.navigate(url)
             raise Refused(f"{missing} The page was opened without loading one.") from None
-    return await _log_in(session, login, target if auto_navigate else None, logged_in_text)
+    return await _log_in(session, login, url if auto_navigate else None, logged_in_text)
 
 
 @tool(needs_page=False, slow=True)
@@ -110,16 +109,14 @@ async def ensure_login_with_cookies(
         except Refused as missing:
             no_row = f'The database has no cookies for "{cookie_type}". ' if database else ""
             raise Refused(f"{no_row}{missing}") from None
-    return await _log_in(session, login, target, logged_in_text)
+    return await _log_in(session, login, url, logged_in_text)
 
 
 async def _saved(session: Session, site: str, name: str | None, account: str | None) -> Login:
     return await trio.to_thread.run_sync(LoginStore(session.settings).find, site, name, account)
 
 
-async def _log_in(
-    session: Session, login: Login, target: Target | None, proof: str | None
-) -> ToolResult:
+async def _log_in(session: Session, login: Login, url: str | None, proof: str | None) -> ToolResult:
     which = f'The login "{login.label}" of {login.site}'
     if not login.cookies and not login.storage:
         raise Refused(f"None of those cookies is for {login.site}.")
@@ -137,8 +134,8 @@ async def _log_in(
     if lapsed := len(login.cookies) - len(live):
         output += f" {lapsed} more had expired."
     state = None
-    if target:
-        await session.tab.navigate(target.url)
+    if url:
+        await session.tab.navigate(url)
         state = await _is_logged_in(session, proof)
         if state is False and (login.checkable or proof):
             error = (

@@ -30,7 +30,6 @@ async def open_page(session: Session, url: str) -> bool:
 
 async def whereabouts(session: Session, verb: str) -> ToolResult:
     tab = session.tab
-    session.indexes.prune()
     title = (await session.context.titles()).get(tab.target_id, "")[:200]
     status = tab.loading.status
     problem = f" The server answered HTTP {status}." if status and status >= 400 else ""
@@ -104,15 +103,12 @@ async def go_forward(session: Session) -> ToolResult:
 @tool()
 async def reload(session: Session) -> ToolResult:
     """Load the page again."""
-    await reload_tab(session.tab)
-    return await whereabouts(session, "Reloaded")
-
-
-async def reload_tab(tab: Tab) -> None:
+    tab = session.tab
     await tab.leave()
     ends = tab.loading.ends
     tab.channel.post("Page.reload")
     await tab.arrive(ends)
+    return await whereabouts(session, "Reloaded")
 
 
 async def _travel(tab: Tab, step: int) -> None:

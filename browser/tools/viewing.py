@@ -17,7 +17,7 @@ from plait.browser.world import World
 from plait.protocol.browser import ToolResult
 from plait.protocol.urls import without_password
 
-Page = Annotated[int, Meta(ge=1, description="Page 1 is nearest the screen.")]
+Page = Annotated[int, Meta(ge=1, le=1_000_000, description="Page 1 is nearest the screen.")]
 Query = Annotated[str, Meta(max_length=200, description="Only the lines with these words.")]
 MapChars = Annotated[int, Meta(ge=1_000, le=5_000_000)]
 
@@ -69,6 +69,7 @@ async def _observe(
     budget = max_chars - len("\n".join(head)) - _FOOTER_CHARS
     chosen = selector_map.select(lines, budget, page, query)
     boxes: dict[int, Box] = {}
+    session.indexes.prune()
 
     def number(line: Line) -> int:
         assert line.world
@@ -156,7 +157,7 @@ async def scroll_page(
 
 @tool()
 async def find_text(
-    session: Session, text: Words, occurrence: Annotated[int, Meta(ge=1)] = 1
+    session: Session, text: Words, occurrence: Annotated[int, Meta(ge=1, le=1_000_000)] = 1
 ) -> ToolResult:
     """Scroll to some text. Case does not matter."""
     session.tab.begin_action()

@@ -3,11 +3,9 @@
 # ruff: noqa: ASYNC109 - `timeout` is an argument of the tools
 
 from collections.abc import Sequence
-from typing import Literal, Protocol
+from typing import Protocol
 
-from plait.protocol.browser import ToolResult
-
-Button = Literal["left", "right", "middle"]
+from plait.protocol.browser import Button, ToolResult
 
 
 class Caller(Protocol):

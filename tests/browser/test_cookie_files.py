@@ -10,6 +10,7 @@ from plait.browser.logins.formats import parse_login
 from plait.browser.logins.login import Cookie, Login, site_of
 from plait.browser.logins.store import LoginStore
 from plait.protocol.browser import BrowserConfig
+from plait.protocol.urls import parse_target
 
 FULL = Cookie(name="id", value="a=b", domain=".shop.test", expires=2e9, secure=True, http_only=True)
 BARE = [
@@ -85,6 +86,18 @@ def test_a_bad_file_is_explained_and_not_quoted(data, reason):
 )  # fmt: skip
 def test_a_site_is_a_registrable_domain(host, site):
     assert site_of(host) == site
+
+
+def test_a_cookie_with_no_domain_is_as_secure_as_its_url():
+    [cookie] = parse_login("id=7").placed(parse_target("HTTPS://Shop.test/")).cookies
+    assert (cookie.domain, cookie.secure) == ("shop.test", True)
+
+
+def test_an_unreadable_file_is_named_and_hides_no_other_login(tmp_path):
+    store = LoginStore(BrowserConfig(data_dir=str(tmp_path)))
+    login = Login(site="shop.test", cookies=[FULL])
+    store.save(login).with_name("odd.json").mkdir()
+    assert store.every() == ([login], ["odd.json: Is a directory"])
 
 
 def test_accounts_have_private_files_of_their_own(tmp_path):

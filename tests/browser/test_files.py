@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
+from plait.browser import reading
 from plait.browser.downloads import file_name
 from plait.browser.files import safe_name
 from tests.browser.driver import index_in, open_agent
-from tests.support.site import Reply, html
+from tests.support.site import Reply, html, redirect
 
 ARTICLE = "".join(
     f"<h2>Part {n}</h2><p>{f'The harbour was calm and {n} boats lay still that morning. ' * 12}</p>"
@@ -102,6 +103,12 @@ def test_a_direct_download_has_the_cookies_of_each_host(agent, site):
     assert "HTTP 404" in agent.refused("download_direct_url", url=f"{site.url}/missing")
 
 
+def test_a_direct_download_follows_ten_redirects(agent, site):
+    site.routes.update({f"/{n + 1}": redirect(f"/{n}") for n in range(11)} | {"/0": Reply("end")})
+    agent.do("download_direct_url", url=f"{site.url}/10")
+    assert "more than 10 redirects" in agent.refused("download_direct_url", url=f"{site.url}/11")
+
+
 @pytest.mark.parametrize(
     ("given", "name"),
     [
@@ -184,6 +191,24 @@ def test_content_is_focused_and_paged_without_a_model(agent):
     part = agent.do("get_page_html", max_chars=500)
     assert part.output.startswith("<!DOCTYPE html>")
     assert part.metadata["next_offset"] == 500
+
+
+def test_a_long_file_says_how_to_read_on(agent, folder):
+    (folder / "long.html").write_text(ARTICLE)
+    assert "the same source and offset=" in agent.do("read_long_content", source="long.html").output
+
+
+def test_a_page_too_long_to_scan_loses_no_line_and_repeats_no_whole_one(monkeypatch):
+    monkeypatch.setattr(reading, "_SCAN_BUDGET", 0)
+    page = f"<nav>Total: 42</nav><article>{ARTICLE}<ol><li>First<li>Second</ol></article>"
+    source = reading.Source("https://a.test/", [page.encode()], "text/html")
+    text, _, _ = reading.read_source(source, "", 1_000_000, None, str)
+    assert text.endswith("2. Second\n\n## Elsewhere on the page\n\nTotal: 42")
+
+
+def test_an_escaped_bracket_starts_no_link():
+    text = r"\[1\] [a \[b\]](https://a.test/) \[c](https://c.test/)"
+    assert reading.without_links(text) == r"\[1\] a \[b\] \[c](https://c.test/)"
 
 
 def test_a_model_answers_when_there_is_one(tmp_path, site, monkeypatch):

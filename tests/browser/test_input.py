@@ -228,6 +228,13 @@ def test_keys_shortcuts_and_submitting(agent):
     assert "is not a key" in agent.refused("send_keys", keys="Control+Nonsense")
 
 
+def test_text_that_is_sent_as_keys_is_not_repeated(agent):
+    agent.show("<input aria-label=User id=u><input type=password id=p>")
+    agent.click("User")
+    assert agent.do("send_keys", keys="ida\thunter2").output == "Typed 11 characters."
+    assert agent.value("[u.value, p.value]") == ["ida", "hunter2"]
+
+
 def test_a_rewritten_document_gets_one_click_and_an_editor_frame_takes_text(agent):
     agent.show("""<iframe id=f></iframe><script>f.contentDocument.designMode = 'on'</script>
         <button onclick="document.write('<input type=checkbox title=Two onclick=n++>'); n = 0">

@@ -133,8 +133,10 @@ def test_a_loop_that_starts_as_the_page_is_left(agent):
     assert agent.go("/next").metadata["title"] == "Next"
 
 
-def test_a_loop_of_the_callers_own_is_stopped(agent):
-    assert "did not end" in agent.refused("evaluate", code="for (;;);")
+@pytest.mark.parametrize("code", ["for (;;);", "() => { for (;;); }"])
+def test_a_loop_of_the_callers_own_is_stopped(agent, code):
+    error = agent.refused("evaluate", code=code)
+    assert error == "A script did not end, so it was stopped (browser.script_timeout)."
     assert agent.value("1") == 1
 
 
@@ -213,6 +215,14 @@ def test_a_browser_that_does_not_start_says_why(tmp_path):
             pytest.raises(plait.PlaitError, match=reason),
             open_agent(tmp_path, executable=str(executable)),
         ):
+            pass
+
+
+@pytest.mark.parametrize("profile", [None, "work"])
+def test_a_data_folder_that_cannot_be_made_is_named(tmp_path, profile):
+    (file := tmp_path / "file").touch()
+    with open_client(file) as client, pytest.raises(plait.ConfigError, match="data_dir"):
+        with client.open_browser(profile=profile):
             pass
 
 

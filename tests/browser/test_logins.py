@@ -112,6 +112,14 @@ def test_a_cookie_file_is_loaded_for_its_site_alone(visit, site, folder):
         assert "nothing to save" in agent.refused("export_cookies", url="http://myshop.test/")
 
 
+def test_a_login_is_loaded_behind_an_http_password(visit, site, folder):
+    (folder / "header.txt").write_text("user=ida")
+    with visit() as agent:
+        agent.do("load_cookies", url=site.at("me:word@shop.test"), path="header.txt")
+    [headers] = [request.headers for request in site.requests if request.path == "/"]
+    assert (headers["cookie"], headers["authorization"]) == ("user=ida", "Basic bWU6d29yZA==")
+
+
 def test_a_secret_is_typed_on_its_domain_and_never_comes_back(visit, site, monkeypatch):
     monkeypatch.setenv("SHOP_PASSWORD", PASSWORD)
     site.routes["/form"] = html(f"""<form action=/sent><input name=p id=p aria-label=Word oninput="

@@ -1,4 +1,5 @@
 import re
+import time
 from base64 import b64decode
 from io import BytesIO
 
@@ -138,6 +139,7 @@ def test_a_long_page_is_bounded_paged_and_searchable(agent):
         page = reply.metadata["next_page"]
     assert sorted(names) == sorted(["Chat", *(f"Item {n}" for n in range(1500))])
     assert "There is no page 99" in agent.refused("get_selector_map", page=99)
+    assert "<= 1000000" in agent.refused("get_selector_map", page=10**400)
     [(index, *_)] = controls(agent.look(query="item 1499"))
     agent.do("click_element", index=index)
     assert agent.value("location.hash") == "#1499"
@@ -172,7 +174,8 @@ def test_text_is_found_across_elements_and_in_frames(agent):
     agent.do("find_text", text='grand total: "9"')
     assert 2_000 < agent.value("scrollY") < 3_100
     agent.do("find_text", text="framed words")
-    assert "not among the visible text" in agent.refused("find_text", text="secret word")
+    for absent in ("secret word", "\ufeff"):
+        assert "not among the visible text" in agent.refused("find_text", text=absent)
 
 
 def test_the_annotated_screenshot_outlines_controls_and_leaves_the_page_alone(agent):
@@ -204,11 +207,11 @@ def test_a_page_cannot_break_the_map(agent, site):
 
 
 def test_what_an_action_fetches_is_there_at_the_next_look(agent):
+    # The text is written as it comes, which is always before the request is reported as ended.
     agent.show(
-        """<button onclick="fetch('/data').then(r => r.text()).then(t => out.textContent = t)">Load
-        </button><p id=out>""",
-        data="arrived",
+        """<button onclick="const r = new XMLHttpRequest(); r.open('GET', '/data'); r.send();
+        r.onprogress = () => out.textContent = r.responseText">Load</button><p id=out>""",
+        data=lambda _: time.sleep(0.3) or html("arrived"),
     )
     agent.click("Load")
-    agent.do("wait_for_text", text="arrived")
     assert "arrived" in agent.look()

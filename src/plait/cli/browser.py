@@ -1,10 +1,13 @@
 """`plait browser`: play tool calls, and keep logins."""
 
 import sys
+import time
 from argparse import ArgumentParser, Namespace
 from base64 import b64decode
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -143,8 +146,6 @@ async def list_tools(args: Namespace) -> int:
 
 
 async def print_skill(args: Namespace) -> int:
-    from importlib.resources import files
-
     text = (files("plait.browser") / "SKILL.md").read_text("utf-8")
     if args.json:
         print_json({"skill": text})
@@ -175,8 +176,6 @@ async def log_in(args: Namespace) -> int:
 
 
 async def import_login(args: Namespace) -> int:
-    import time
-
     from plait.browser.logins.formats import MAX_BYTES, parse_login
     from plait.browser.logins.login import site_of
     from plait.browser.logins.store import LoginStore
@@ -188,7 +187,7 @@ async def import_login(args: Namespace) -> int:
     else:
         data = read_bytes(Path(args.file), MAX_BYTES, InvalidRequest)
     with _explained(f"{args.file}: "):
-        given = parse_login(data).placed(target.host, target.url.startswith("https:"))
+        given = parse_login(data).placed(target)
         login = replace(given.only_for(site), account=args.account, name=None, saved_at=time.time())
         if not login.cookies and not login.storage:
             raise Refused(f"None of its cookies is for {site}.")
@@ -205,8 +204,6 @@ async def import_login(args: Namespace) -> int:
 
 
 async def list_logins(args: Namespace) -> int:
-    from datetime import UTC, datetime
-
     from plait.browser.logins.store import LoginStore
 
     logins, faults = LoginStore(user_config(args).browser).every()
