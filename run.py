@@ -5,6 +5,8 @@ python3 run.py search "trio nursery"    any plait command
 python3 run.py test [pytest options]    the tests
 """
 
+from __future__ import annotations  # So that an old Python gets as far as being told so.
+
 import hashlib
 import os
 import subprocess

@@ -69,6 +69,7 @@ async def test_the_defaults():
         ("[fetch]\nstatic_domains = ['a.test/b']", "without a path"),
         ("version = 2", "newer release"),
         ("[search]\npreset = deep", "not valid TOML: Invalid value (at line 2"),
+        ("version = " + "1" * 5_000, "not valid TOML"),
         ("a = " + "[" * 100_000, "nested too deeply"),
         ("#" * 1_000_001, "larger than"),
     ],
@@ -88,6 +89,8 @@ def test_files_that_cannot_be_read(tmp_path):
         plait.load_config(tmp_path / "utf16.toml")
     with pytest.raises(plait.ConfigError, match=r"Cannot read .*missing\.toml"):
         plait.load_config(tmp_path / "missing.toml")
+    with pytest.raises(plait.ConfigError, match="Cannot read ~no-such-user"):
+        plait.load_config("~no-such-user/plait.toml")
 
 
 def test_a_config_built_in_python_is_checked_too():

@@ -2,8 +2,9 @@
 
 import os
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -13,6 +14,8 @@ from plait.protocol.config import Config, EngineConfig
 from plait.protocol.errors import ConfigError, PlaitError
 from plait.protocol.urls import parse_domain
 from plait.protocol.validation import convert
+
+T = TypeVar("T")
 
 ConfigSource = Config | str | os.PathLike[str] | None
 
@@ -30,16 +33,26 @@ def load_config(source: ConfigSource = None) -> Config:
             raise ConfigError(f"The configuration holds more than plain values: {error}") from None
     if not isinstance(source, str | os.PathLike):
         raise ConfigError("The configuration is None, a plait.Config or the path of a TOML file.")
-    path = Path(source).expanduser()
+    return load_toml(source, parse_config)
+
+
+def load_toml(source: str | os.PathLike[str], parse: Callable[[dict[str, Any]], T]) -> T:
+    """What `parse` makes of a file. Every error names the file."""
+    path = Path(os.path.expanduser(source))  # `Path.expanduser` raises for an unknown user.
     text = read_text(path, MAX_CONFIG_BYTES, ConfigError)
     try:
-        return parse_config(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}.") from None
-    except RecursionError:
-        raise ConfigError(f"{path} is nested too deeply.") from None
+        return parse(parse_toml(text))
     except ConfigError as error:
         raise ConfigError(f"{path}: {error}") from None
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:  # A huge integer raises this, and not `TOMLDecodeError`.
+        raise ConfigError(f"It is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise ConfigError("It is nested too deeply.") from None
 
 
 def read_bytes(path: Path, limit: int, error: type[PlaitError]) -> bytes:

@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from plait.cli.files import as_source
 from tests.support import pages
 from tests.support.command import NO_DEFAULTS, PLAIT, run, run_json
 from tests.support.site import Reply, html, serve
@@ -69,6 +70,8 @@ def test_engines_check(site):
     [
         (["search", " "], 2, "The query is empty"),
         (["search", "q", "--config", "missing.toml"], 2, "Cannot read missing.toml"),
+        (["search", "q", "--config", "~no-such-user/a.toml"], 2, "Cannot read ~no-such-user"),
+        (["fetch", "a" * 300 + ".txt"], 2, "There is no file"),
         (["fetch"], 2, "Give a URL"),
         (["fetch", "missing.html"], 2, "There is no file missing.html"),
         (["fetch", "."], 2, "Cannot read"),
@@ -81,6 +84,33 @@ def test_exit_codes(site, arguments, code, message):
     done = run(*(argument.format(url=site.url) for argument in arguments))
     assert (done.returncode, message in done.stderr) == (code, True), done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_an_error_from_inside_a_nursery_is_reported_like_any_other():
+    program = """if True:
+        import sys, trio, plait.cli.search
+        async def fail(args):
+            async with trio.open_nursery():
+                raise plait.BlockedURL("Not there.")
+        plait.cli.search.run_search = fail
+        sys.exit(plait.cli.main())"""
+    done = run("search", "q", "--json", command=[sys.executable, "-P", "-c", program])
+    assert (done.returncode, done.stderr) == (3, "plait: Not there.\n")
+    assert json.loads(done.stdout)["error"]["code"] == "WEB_BLOCKED_URL"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the usual place is Linux's")
+def test_usual_settings_that_cannot_be_read_are_not_taken_for_the_defaults(tmp_path):
+    usual = tmp_path / "xdg_config_home" / "plait" / "config.toml"
+    usual.parent.mkdir(parents=True)
+    usual.symlink_to(tmp_path / "moved.toml")
+    done = run("engines")
+    assert (done.returncode, f"Cannot read {usual}" in done.stderr) == (2, True)
+
+
+def test_an_address_may_be_longer_than_any_file_name():
+    address = "a.example?q=" + "a" * 300
+    assert as_source(address) == f"https://{address}"
 
 
 def test_paging_across_runs_reads_one_copy(site):

@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
 
 import trio
@@ -22,9 +23,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parse_arguments(argv)
     try:
         try:
-            code: int = trio.run(args.run, args)
-        except BaseExceptionGroup as group:
-            raise first_error(group) from None
+            code = _run(args)
         except PlaitError as error:
             warn(error.message)
             if args.json:
@@ -37,4 +36,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python flushes stdout once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.PIPE_CLOSED
+    return code
+
+
+def _run(args: Namespace) -> int:
+    try:
+        code: int = trio.run(args.run, args)
+    except BaseExceptionGroup as group:
+        raise first_error(group) from None
     return code

@@ -1,6 +1,7 @@
 """Local files that `plait fetch` is given. Nothing but the command line reads these."""
 
 import mimetypes
+import os
 import re
 import sys
 from argparse import Namespace
@@ -23,14 +24,16 @@ _BARE_HOST = re.compile(r"([\w-]+\.)+(?P<ending>[^\W\d_]{2,})(:\d+)?(?P<rest>[/?
 _DOCUMENT_ENDINGS = ("csv", "htm", "html", "json", "markdown", "md", "pdf", "txt", "xhtml", "xml")
 
 
+def read_input(name: str, limit: int) -> str:
+    """The text of a file, or of standard input for `-`."""
+    if name != "-":
+        return read_text(Path(name), limit, InvalidRequest)
+    return decode_text(sys.stdin.buffer.read(limit + 1), "Standard input", limit, InvalidRequest)
+
+
 def read_list(name: str) -> list[str]:
     """The URLs in a list file. Blank lines and lines that start with # are passed over."""
-    if name == "-":
-        data = sys.stdin.buffer.read(MAX_LIST_BYTES + 1)
-        text = decode_text(data, "Standard input", MAX_LIST_BYTES, InvalidRequest)
-    else:
-        text = read_text(Path(name), MAX_LIST_BYTES, InvalidRequest)
-    lines = (line.strip() for line in text.splitlines())
+    lines = map(str.strip, read_input(name, MAX_LIST_BYTES).splitlines())
     # A spreadsheet quotes a cell that holds a comma.
     return [as_url(line.strip('"')) for line in lines if line.strip('",;') and line[0] != "#"]
 
@@ -45,10 +48,11 @@ def as_source(argument: str) -> str | Path:
     if _SCHEME.match(argument):
         return argument
     host = _BARE_HOST.fullmatch(argument)
-    is_file = not host or Path(argument.split("/")[0]).exists()
-    if host and not host["rest"] and host["ending"].lower() in _DOCUMENT_ENDINGS:
-        is_file = True
-    return Path(argument) if is_file else as_url(argument)
+    # `Path.exists` raises for a name that is too long, as an address can be.
+    if not host or os.path.exists(argument.split("/")[0]):
+        return Path(argument)
+    is_document = not host["rest"] and host["ending"].lower() in _DOCUMENT_ENDINGS
+    return Path(argument) if is_document else as_url(argument)
 
 
 def read_file(path: Path, args: Namespace, config: Config) -> Page:
@@ -57,7 +61,7 @@ def read_file(path: Path, args: Namespace, config: Config) -> Page:
     url = path.absolute().as_uri()
     request = checked_fetch(url=url, max_chars=args.max_chars, offset=args.offset, focus=args.focus)
     limit = config.fetch.max_bytes
-    if not path.exists():
+    if not os.path.exists(path):
         # The name is not repeated if it could be a URL that lacks its scheme and has a password.
         name = "it" if "@" in str(path) else path
         raise InvalidRequest(f"There is no file {name}, and a URL starts with http:// or https://.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, get_args
 
 from msgspec.structs import replace
 
+from plait.cli.files import read_list
 from plait.cli.output import Exit, console, print_json, warn
 from plait.cli.session import state_dir, user_config
 from plait.cli.sim import make_simulator, seconds
@@ -137,7 +138,6 @@ def _choose_test(args: Namespace) -> "Callable[[Progress], Awaitable[Report]]":
 
 
 def _traffic(args: Namespace) -> "Traffic":
-    from plait.cli.files import read_list
     from plait.load.plan import Traffic, read_queries
 
     urls = read_list(args.urls) if args.urls else []
@@ -157,7 +157,7 @@ def _token(url: str) -> str:
     if token := os.environ.get("PLAIT_TOKEN", "").strip():
         return token
     saved = state_dir() / "token"
-    if parse_domain(url) in ("127.0.0.1", "localhost") and saved.is_file():
+    if parse_domain(url) in ("127.0.0.1", "localhost") and os.path.isfile(saved):
         return read_text(saved, 1_000, InvalidRequest).strip()
     raise InvalidRequest("Set PLAIT_TOKEN to the daemon's token.")
 

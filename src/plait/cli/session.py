@@ -18,12 +18,12 @@ from plait.settings import load_config
 def config_path(args: Namespace) -> Path:
     """The file that was named, or else the usual one, which need not exist."""
     named = args.config or os.environ.get("PLAIT_CONFIG")
-    return Path(named).expanduser() if named else _usual_config()
+    return Path(os.path.expanduser(named)) if named else _usual_config()
 
 
 def user_config(args: Namespace) -> Config:
     path = config_path(args)
-    config = load_config(path if path != _usual_config() or path.exists() else None)
+    config = load_config(None if path == _usual_config() and _is_absent(path) else path)
     if args.allow_private:
         return replace(config, network=replace(config.network, allow=EVERY_NETWORK))
     return config
@@ -35,3 +35,12 @@ def open_session(config: Config) -> AbstractAsyncContextManager[Client]:
 
 def _usual_config() -> Path:
     return user_config_path("plait", appauthor=False) / "config.toml"
+
+
+def _is_absent(path: Path) -> bool:
+    """A broken link or a closed folder may hide settings that turn the default providers off."""
+    try:
+        path.lstat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False

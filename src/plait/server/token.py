@@ -20,7 +20,7 @@ def load_token(folder: Path) -> tuple[str, Path | None]:
     if token := os.environ.get("PLAIT_TOKEN", "").strip():
         return _checked(token, "PLAIT_TOKEN"), None
     path = folder / "token"
-    if not path.exists():
+    if not os.path.exists(path):
         try:
             _create(path)
         except OSError as error:

@@ -1,17 +1,15 @@
 """Scenario files: how the simulated servers behave. Times are in seconds."""
 
 import os
-import tomllib
-from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta, Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from plait.protocol.config import Count, Pause
 from plait.protocol.errors import ConfigError
 from plait.protocol.validation import convert
-from plait.settings import MAX_CONFIG_BYTES, read_text
+from plait.settings import load_toml
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Period = Annotated[float, Meta(gt=0, le=366 * 86_400)]
@@ -82,14 +80,7 @@ S = TypeVar("S", bound=Script)
 
 
 def load_scenario(source: str | os.PathLike[str]) -> Scenario:
-    path = Path(source).expanduser()
-    text = read_text(path, MAX_CONFIG_BYTES, ConfigError)
-    try:
-        return parse_scenario(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid TOML: {error}.") from None
-    except ConfigError as error:
-        raise ConfigError(f"{path}: {error}") from None
+    return load_toml(source, parse_scenario)
 
 
 def parse_scenario(data: dict[str, Any]) -> Scenario:
@@ -148,6 +139,5 @@ def _inherit(parent: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 def _check(behaviour: Behaviour, where: str) -> None:
     if behaviour.p99 is not None and not 0 < behaviour.latency <= behaviour.p99:
         raise ConfigError(f"{where}: p99 needs a latency (the median) above 0 and at most p99.")
-    values = asdict(behaviour)
-    if round(sum(values[fault] for fault in FAULTS), 9) > 1:
+    if round(sum(getattr(behaviour, fault) for fault in FAULTS), 9) > 1:
         raise ConfigError(f"{where}: {', '.join(FAULTS)} are shares, and add up to more than 1.")

@@ -1,7 +1,6 @@
 """Save the console's changes: settings to the configuration file, and keys to the key store."""
 
 import codecs
-import tomllib
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -14,7 +13,7 @@ from plait.protocol.errors import ConfigError
 from plait.server.console.changes import Changes, key_changes, plan_edits
 from plait.server.console.lineup import Lineup
 from plait.server.console.toml_edits import apply_edits
-from plait.settings import MAX_CONFIG_BYTES, decode_text, parse_config
+from plait.settings import MAX_CONFIG_BYTES, decode_text, parse_config, parse_toml
 
 
 def save(changes: Changes, path: Path, running: Config) -> None:
@@ -24,7 +23,7 @@ def save(changes: Changes, path: Path, running: Config) -> None:
     for key in filter(None, keys.values()):
         checked_key(key)
     if keys:
-        store.stored()
+        store.stored()  # Raises if the store is damaged.
     if changes.settings or changes.switches or changes.places or changes.engines:
         rewrite(path, lambda data: _edited(data or b"", changes, path, running))
     if keys:
@@ -39,10 +38,10 @@ def _edited(data: bytes, changes: Changes, path: Path, running: Config) -> bytes
     header = f"version = {running.version}\n"
     text = decode_text(data, str(path), MAX_CONFIG_BYTES, ConfigError) or header
     try:
-        lineup = Lineup(parse_config(tomllib.loads(text)))
-    except (tomllib.TOMLDecodeError, RecursionError, ConfigError) as error:
+        lineup = Lineup(parse_config(parse_toml(text)))
+    except ConfigError as error:
         raise ConfigError(f"Repair {path} first. {error}") from None
     # The daemon takes an empty file for one that is being saved.
     text = apply_edits(text, plan_edits(changes, lineup)) or header
-    Roster(parse_config(tomllib.loads(text)))
+    Roster(parse_config(parse_toml(text)))  # Raises unless the daemon would take it.
     return text.encode("utf-8-sig" if data.startswith(codecs.BOM_UTF8) else "utf-8")
