@@ -14,7 +14,7 @@ async def main(query: str, config: str | None = None) -> None:
         result = await client.search(query, max_results=3)
         reads = (client.fetch(hit.url, focus=query, max_chars=500) for hit in result.hits)
         for page in await asyncio.gather(*reads, return_exceptions=True):
-            print(f"{page.title}\n{page.markdown}" if isinstance(page, plait.Page) else page)
+            print(f"{page.final_url}\n{page.markdown}" if isinstance(page, plait.Page) else page)
 
 
 asyncio.run(main(*sys.argv[1:]))

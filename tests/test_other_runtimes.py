@@ -6,6 +6,7 @@ import json
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
@@ -121,6 +122,23 @@ def test_errors_on_opening_and_the_callers_own_come_out_as_they_are():
         pass
     with pytest.raises(KeyError), plait.sync.open_client():
         raise KeyError
+
+
+def test_an_error_on_closing_is_not_lost(monkeypatch):
+    @asynccontextmanager
+    async def open_client(config):
+        yield
+        raise plait.InternalError("on closing")
+
+    async def main():
+        async with plait.aio.open_client():
+            pass
+
+    monkeypatch.setattr(plait.client, "open_client", open_client)
+    with pytest.raises(plait.InternalError), plait.sync.open_client():
+        pass
+    with pytest.raises(plait.InternalError):
+        asyncio.run(main())
 
 
 def test_the_browser(site):

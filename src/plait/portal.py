@@ -88,29 +88,34 @@ class Held(Generic[T]):
 
     def __init__(self, portal: Portal, make: Callable[[], AbstractAsyncContextManager[T]]) -> None:
         self.entered = _running(Future[T]())
+        self._left = _running(Future[None]())
         self._portal = portal
         self._make = make
         self._leave = trio.Event()
         self._task = portal.submit(self._hold)
-        self._task.future.add_done_callback(self._fail_entry)
+        self._task.future.add_done_callback(self._end)
 
     def leave(self) -> Future[None]:
-        """Done once the block has been left, or if it was never entered, given up."""
+        """Done once the block has been left, or given up. It carries any error of leaving."""
         self._portal.call_soon(self._leave.set)
         if not self.entered.done():
             self._task.cancel()
-        left = _running(Future[None]())
-        self._task.future.add_done_callback(lambda _: left.set_result(None))
-        return left
+        return self._left
 
     async def _hold(self) -> None:
         async with self._make() as value:
             self.entered.set_result(value)
             await self._leave.wait()
 
-    def _fail_entry(self, ended: Future[None]) -> None:
+    def _end(self, task: Future[None]) -> None:
+        error = task.exception()
         if not self.entered.done():
-            self.entered.set_exception(ended.exception())
+            self.entered.set_exception(error)
+            self._left.set_result(None)
+        elif error is None or isinstance(error, Aborted):  # The client may have closed first.
+            self._left.set_result(None)
+        else:
+            self._left.set_exception(error)
 
 
 async def next_item(items: AsyncIterator[T]) -> list[T]:
