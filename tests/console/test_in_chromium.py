@@ -60,6 +60,11 @@ def test_the_printed_link_signs_in_once(chromium, tmp_path):
         person.press("not-the-token")
         person.press("Enter")
         person.until("$('.problem').textContent.includes('not the daemon')")
+        # What the daemon answers behind a proxy whose origin it does not know.
+        refusal = "Response.json({error: {message: 'See allowed_origins.'}}, {status: 403})"
+        person.js(f"window.fetch = async () => {refusal}; 0")
+        person.press("Enter")
+        person.until("$('.problem').textContent === 'See allowed_origins.'")
 
 
 def test_settings_are_saved_and_a_key_is_never_shown_again(person, world):

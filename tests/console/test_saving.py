@@ -188,6 +188,12 @@ def test_an_engine_joins_a_list_at_its_end_unless_that_is_declined(path):
     assert "jina" in Roster(load_config(path)).fetchers
 
 
+def test_an_engine_with_no_table_still_fetches_when_it_leaves_the_searches(path):
+    path.write_text("search.engines = ['tavily', 'exa']", "utf-8")
+    roster = Roster(change(path, places={"exa": {"search": False}}))
+    assert (roster.searchers, "exa" in roster.fetchers) == (("tavily",), True)
+
+
 def test_tuning_an_engine_does_not_turn_it_on_but_choosing_a_model_does(path):
     change(path, engines={"siliconflow": {"decision_model": "SemIf"}})
     assert "siliconflow" not in Roster(change(path, places={"kimi": {"search": True}})).services

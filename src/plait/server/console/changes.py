@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from plait.engines.catalog import ON_BY_DEFAULT
 from plait.protocol.config import OWN_ENGINES
 from plait.protocol.errors import InvalidRequest
 from plait.server.console.editable import MODELS, Field, Value, engine_fields, general_fields
@@ -51,7 +52,10 @@ def plan_edits(changes: Changes, lineup: Lineup) -> list[Edit]:
     for engine, on in enabled.items():
         # Having a table, or being named in a list or as a model, would turn it on.
         mentioned = engine in (*changes.engines, *changes.places, *changes.settings.values())
-        if on != (engine in lineup.roster.services) or (mentioned and not on):
+        # A list may be all that keeps it on, and leaving one should not end its other abilities.
+        leaves = not all(changes.places.get(engine, {}).values())
+        stranded = leaves and engine not in (*lineup.config.engines, *ON_BY_DEFAULT)
+        if on != (engine in lineup.roster.services) or (mentioned and not on) or stranded:
             edits.append(Edit(("engines", engine, "enabled"), on))
     return [*edits, *_list_edits(changes, lineup)]
 

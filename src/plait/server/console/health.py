@@ -55,7 +55,7 @@ class Health:
         await self._share()
         lineup = Lineup(self._live.config)
         with self._live.lease() as client:
-            statuses = [status for status in await client.engines() if status.enabled]
+            statuses = [s for s in await client.engines(catalog=False) if s.enabled]
         statuses += [
             EngineStatus(name=name, kind=name, enabled=True, abilities=lineup.abilities(name))
             for name in OWN_ENGINES

@@ -14,8 +14,8 @@ const TONES = {
 /** The colour of an outcome's status: good, plain, warn or bad. */
 export const toneOf = (status) => TONES[status] ?? "bad";
 
-export function badge(text, tone = "plain", title = null) {
-  return h("span.badge", { "data-tone": tone, title }, text);
+export function badge(text, tone = "plain") {
+  return h("span.badge", { "data-tone": tone }, text);
 }
 
 export function notice(text, tone = "bad") {

@@ -27,17 +27,23 @@ const TEXT = {
   },
 };
 
-/** `reason` names the line of TEXT that says why, if there is one. */
+/** The `wrong` line of TEXT if the secret was at fault, or else the daemon's own words. */
+export function reasonFor({ status, message }, wrong) {
+  return { 0: "unreachable", 400: wrong, 401: wrong }[status] ?? message;
+}
+
+/** `reason`, if there is one, names a line of TEXT or is the text itself. */
 export function showSignIn(signedIn, reason) {
   const text = TEXT[language()];
   const field = h("input", { id: "token", type: "password", autocomplete: "off", required: true });
-  const problem = h("p.problem", { role: "alert" }, text[reason]);
+  const line = (why) => text[why] ?? why;
+  const problem = h("p.problem", { role: "alert" }, line(reason));
   const submit = async (event) => {
     event.preventDefault();
     try {
       await signIn(field.value);
     } catch (refusal) {
-      fill(problem, refusal.status ? text.token : text.unreachable);
+      fill(problem, line(reasonFor(refusal, "token")));
       return field.select();
     }
     signedIn();

@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { applyPreferences } from "./preferences.js";
 import { forgetSession, session, signIn } from "./session.js";
-import { showSignIn } from "./sign-in.js";
+import { reasonFor, showSignIn } from "./sign-in.js";
 
 function takeCode() {
   const code = new URLSearchParams(location.hash.slice(1)).get("code");
@@ -35,4 +35,4 @@ applyPreferences();
 // A link pasted into a tab that is already here changes only the fragment.
 addEventListener("hashchange", () => location.hash.startsWith("#code=") && location.reload());
 const code = takeCode();
-await enter(code ? await signIn(code).catch(() => "link") : undefined);
+await enter(code ? await signIn(code).catch((refusal) => reasonFor(refusal, "link")) : undefined);
