@@ -105,3 +105,29 @@ def test_several_domains_take_turns(daemon, site):
     body = {"query": "q", "include_domains": ["c.example", "a.example"], "max_results": 3}
     results = daemon.http.post("/search", json=body).json()["results"]
     assert [hit["url"] for hit in results] == [urls[4], urls[0], urls[5]]
+
+
+def test_what_cannot_be_honoured_is_named(daemon, site):
+    def post(path, **body):
+        return daemon.http.post(path, json=body).json()
+
+    page = f"{site.url}/page"
+    found = post(
+        "/search", query="viaduct", max_results=1, topic="news", include_raw_content="text"
+    )
+    assert "of the survey" in found["results"][0]["raw_content"]
+    form = {"q": "viaduct", "format": "json"}
+    warnings = [
+        *found["warnings"],
+        *post("/extract", urls=page, format="text")["warnings"],
+        post("/v2/scrape", url=page, onlyMainContent=False)["data"]["warning"],
+        *daemon.http.get("/search", params=form | {"engines": "home"}).json()["warnings"],
+        *daemon.http.get("/search", params=form | {"engines": "home,exa"}).json()["warnings"],
+    ]
+    assert [warning.partition(" was ignored")[0] for warning in warnings] == [
+        "topic",
+        'include_raw_content = "text"',
+        'format = "text"',
+        "onlyMainContent = false",
+        "engines",
+    ]

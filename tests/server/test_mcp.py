@@ -3,7 +3,8 @@
 import json
 import os
 import threading
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
+from types import SimpleNamespace
 
 import httpx2
 import pytest
@@ -11,6 +12,8 @@ import trio
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
+from plait import Config
+from plait.server.sessions import Sessions
 from tests.support.command import PLAIT
 from tests.support.daemon import TOKEN, settings_for
 from tests.support.sockets import eventually
@@ -77,3 +80,27 @@ async def test_cancelling_a_call_stops_its_work(daemon, site, mode):
             lambda: not daemon.http.get("/v1/statistics").json()["connections"]["active"]
         )
     go.set()
+
+
+async def test_a_call_that_meets_its_idle_browser_closing_gets_a_new_one(autojump_clock):
+    numbers = iter(range(2))
+
+    @asynccontextmanager
+    async def open_browser(profile):
+        number = next(numbers)
+
+        async def call(tool):
+            return number
+
+        try:
+            yield SimpleNamespace(call=call)
+        finally:
+            with trio.CancelScope(shield=True):
+                await trio.sleep(2)
+
+    client = SimpleNamespace(open_browser=open_browser)
+    sessions = Sessions(SimpleNamespace(config=Config(), lease=lambda: nullcontext(client)))
+    async with sessions.running():
+        assert await sessions.call("mcp-default", "tool", {}, create=True) == 0
+        await trio.sleep(Config().server.session_idle + 1)
+        assert await sessions.call("mcp-default", "tool", {}, create=True) == 1

@@ -57,6 +57,8 @@ class Sessions:
         self, session_id: str, tool: str, arguments: Mapping[str, Any], create: bool = False
     ) -> ToolResult:
         """With `create`, a session of this name is opened if there is none."""
+        if (closing := self._entries.get(session_id)) and closing.lifetime.cancel_called:
+            await closing.closed.wait()
         if create and session_id not in self._entries:
             self._start(session_id, None)
         entry = self._find(session_id)
@@ -85,7 +87,9 @@ class Sessions:
 
     def _start(self, session_id: str, profile: str | None) -> _Entry:
         if len(self._entries) >= (limit := self._live.config.server.max_sessions):
-            raise Overloaded(f"{limit} browser sessions are open (server.max_sessions). Close one.")
+            raise Overloaded(
+                f"server.max_sessions allows {limit} browser sessions. Close one, or raise it."
+            )
         entry = self._entries[session_id] = _Entry()
         self._nursery.start_soon(self._keep, session_id, entry, profile)
         return entry

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from plait.client import Client
 from plait.protocol.errors import ProviderError
 from plait.protocol.requests import Recency
+from plait.protocol.results import SearchResult
 from plait.protocol.wording import page_problem
 
 _SNIPPET_CHARS = 400
@@ -39,6 +40,11 @@ class _Research(Struct, forbid_unknown_fields=True):
     max_chars: Chars = 12_000
 
 
+def caveats(result: SearchResult) -> list[str]:
+    """What the engines that answered could not apply."""
+    return [f"{o.engine}: {o.detail}" for o in result.outcomes if o.status == "ok" and o.detail]
+
+
 async def _search(client: Client, arguments: dict[str, Any]) -> str:
     result = await client.search(**arguments)
     entries = []
@@ -46,7 +52,7 @@ async def _search(client: Client, arguments: dict[str, Any]) -> str:
         date = f" ({hit.published[:10]})" if hit.published else ""
         snippet = hit.snippet[:_SNIPPET_CHARS] + "…" * (len(hit.snippet) > _SNIPPET_CHARS)
         entries.append(f"{rank}. {hit.title}{date}\n{hit.url}\n{snippet}".rstrip())
-    notes = [f"[{o.engine}: {o.detail}]" for o in result.outcomes if o.status == "ok" and o.detail]
+    notes = [f"[{caveat}]" for caveat in caveats(result)]
     return "\n\n".join([*(entries or ["No results."]), *notes])
 
 
@@ -56,18 +62,17 @@ async def _fetch(client: Client, arguments: dict[str, Any]) -> str:
     if not page.ok:
         text = page.markdown[:_ERROR_PAGE_CHARS]
         raise ProviderError(f"The page could not be read: {problem}.\n\n{text}".rstrip())
-    remarks = {
-        problem: bool(problem),
-        "the page has changed; start again from offset 0": page.changed,
-        "nothing matches the focus; this is the start": bool(
-            arguments["focus"] and not page.focused
-        ),
-        f"{page.total_chars} characters in all; go on with offset={page.next_offset}": (
-            page.next_offset is not None
-        ),
-    }
+    remarks = [problem] if problem else []
+    if page.changed:
+        remarks.append("the page has changed; start again from offset 0")
+    if arguments["focus"] and not page.focused:
+        remarks.append("nothing matches the focus; this is the start")
+    if page.next_offset is not None:
+        remarks.append(
+            f"{page.total_chars} characters in all; go on with offset={page.next_offset}"
+        )
     # Remarks come first, where the page's own text cannot pose as one.
-    head = [page.title, page.final_url, *(f"[{text}]" for text, holds in remarks.items() if holds)]
+    head = [page.title, page.final_url, *(f"[{remark}]" for remark in remarks)]
     return "\n".join(filter(None, head)) + f"\n\n{page.markdown}"
 
 

@@ -10,6 +10,7 @@ import trio
 from plait.client import Client, FetchOptions, SearchOptions
 from plait.protocol.errors import InvalidRequest, PlaitError
 from plait.protocol.results import Hit, Page, SearchResult
+from plait.server.web_tools import caveats
 
 S = TypeVar("S", bound=msgspec.Struct)
 
@@ -57,10 +58,8 @@ async def search_domains(
             nursery.start_soon(search, number, site)
     rankings = [results[number].hits for number in sorted(results)]
     hits = {hit.url: hit for row in zip_longest(*rankings) for hit in row if hit}
-    notes = (o for result in results.values() for o in result.outcomes if o.status == "ok")
-    return list(hits.values())[:count], sorted(
-        {f"{o.engine}: {o.detail}" for o in notes if o.detail}
-    )
+    notes = {note for result in results.values() for note in caveats(result)}
+    return list(hits.values())[:count], sorted(notes)
 
 
 async def fetch_all(

@@ -111,7 +111,8 @@ def explain(error: PlaitError) -> Response:
 def _scrape_request(body: dict[str, Any]) -> tuple[_Scrape, FetchOptions, list[str]]:
     request, warnings = understand(body, _Scrape, _HARMLESS, _REFUSED_TO_SCRAPE)
     warnings += _only("markdown", request.formats, "formats")
-    warnings += [ignored("onlyMainContent = false")] * (not request.only_main_content)
+    if not request.only_main_content:
+        warnings.append(ignored("onlyMainContent = false"))
     # plait keeps a page for at most a day, and only while its own headers allow.
     return request, {"max_chars": WHOLE_PAGE, "cache": request.max_age >= _A_DAY_MS}, warnings
 
@@ -126,7 +127,7 @@ def _only(offered: str, items: Named, field: str) -> list[str]:
 
 @contextmanager
 def _within(milliseconds: float) -> Iterator[trio.CancelScope]:
-    with trio.move_on_at(trio.current_time() + milliseconds / 1000) as scope:
+    with trio.move_on_after(milliseconds / 1000) as scope:
         yield scope
     if scope.cancelled_caught:
         raise FetchTimeout(f"No answer within the timeout of {milliseconds:.0f} ms.")

@@ -11,6 +11,7 @@ from plait.protocol.requests import Recency
 from plait.protocol.scripts import language_of_script
 from plait.server.dropin.common import falling_score, ignored, understand
 from plait.server.replies import error_reply
+from plait.server.web_tools import caveats
 
 PAGE_SIZE = 10
 
@@ -39,7 +40,9 @@ async def search(client: Client, form: dict[str, Any]) -> dict[str, Any]:
         language = None
         warnings.append(ignored("language = en, for a query in another script,"))
     engines = request.engines.replace(",", " ").split() or None
-    if engines and not set(engines) <= {e.name for e in await client.engines() if e.enabled}:
+    if engines and set(engines) - {
+        e.name for e in await client.engines(catalog=False) if e.enabled
+    }:
         engines = None
         warnings.append(ignored("engines"))
     end = PAGE_SIZE * int(request.pageno)
@@ -62,15 +65,12 @@ async def search(client: Client, form: dict[str, Any]) -> dict[str, Any]:
         for rank, hit in enumerate(result.hits)
     ]
     failed = [o for o in result.outcomes if o.status not in ("ok", "empty", "skipped", "cancelled")]
-    warnings += [
-        f"{o.engine}: {o.detail}" for o in result.outcomes if o.status == "ok" and o.detail
-    ]
     return {
         "query": request.q,
         "results": results[end - PAGE_SIZE :],
         **{name: [] for name in ("answers", "corrections", "infoboxes", "suggestions")},
         "unresponsive_engines": [[outcome.engine, outcome.status] for outcome in failed],
-        "warnings": warnings,
+        "warnings": warnings + caveats(result),
     }
 
 

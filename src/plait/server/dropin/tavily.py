@@ -28,6 +28,7 @@ _PRESETS: dict[str, Preset] = {"advanced": "deep", "fast": "fast", "ultra-fast":
 _RECENCY: dict[str, Recency] = {"d": "day", "w": "week", "m": "month", "y": "year"}
 _HARMLESS = ("api_key", "timeout", "include_usage", "auto_parameters", "filter_by_language")
 _FOCUS_CHARS = 500
+_RAW_SECONDS = 30
 
 
 class _Search(Struct):
@@ -55,8 +56,10 @@ async def search(client: Client, body: dict[str, Any]) -> dict[str, Any]:
     started = trio.current_time()
     refused = ("include_answer", "start_date", "end_date", "exact_match")
     request, warnings = understand(body, _Search, _HARMLESS, refused)
-    warnings += [ignored("topic")] * (request.topic != "general")
-    warnings += [ignored('include_raw_content = "text"')] * (request.include_raw_content == "text")
+    if request.topic != "general":
+        warnings.append(ignored("topic"))
+    if request.include_raw_content == "text":
+        warnings.append(ignored('include_raw_content = "text"'))
     hits, notes = await search_domains(
         client,
         request.query,
@@ -80,7 +83,7 @@ async def search(client: Client, body: dict[str, Any]) -> dict[str, Any]:
     ]
     if request.include_raw_content:
         urls = [result["url"] for result in results]
-        pages = await fetch_all(client, urls, 30, max_chars=WHOLE_PAGE, public=True)
+        pages = await fetch_all(client, urls, _RAW_SECONDS, max_chars=WHOLE_PAGE, public=True)
         for result, page in zip(results, pages, strict=True):
             result["raw_content"] = page.markdown if isinstance(page, Page) and page.ok else None
     reply = {"query": request.query, "answer": None, "images": [], "results": results}
@@ -90,7 +93,8 @@ async def search(client: Client, body: dict[str, Any]) -> dict[str, Any]:
 async def extract(client: Client, body: dict[str, Any]) -> dict[str, Any]:
     started = trio.current_time()
     request, warnings = understand(body, _Extract, _HARMLESS, ())
-    warnings += [ignored('format = "text"')] * (request.format == "text")
+    if request.format == "text":
+        warnings.append(ignored('format = "text"'))
     urls = (request.urls,) if isinstance(request.urls, str) else request.urls
     pages = await fetch_all(
         client,
