@@ -70,6 +70,13 @@ async def test_every_kind_searches(simulate, engines, open_it):
     assert all(MARK in hit.snippet for hit in hits)
 
 
+async def test_a_described_api_may_use_its_links_as_titles(simulate):
+    search = {"params": {"q": "{query}"}, "title": "url"}
+    engines = {"it": table("http")["it"] | {"options": {"search": search}}}
+    async with open_simulated_client(simulate(engines=engines)) as client:
+        assert len((await client.search("tides")).hits) == 10
+
+
 @pytest.mark.parametrize("kind", kinds("fetch"))
 async def test_every_kind_fetches(simulate, kind):
     async with open_simulated_client(simulate(engines=table(kind))) as client:

@@ -1,6 +1,7 @@
 """`plait sim`: serve simulated providers on loopback."""
 
 import re
+import shlex
 import signal
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from math import inf
@@ -78,11 +79,12 @@ async def run(args: Namespace) -> int:
             if args.json:
                 print_json({"config": args.output, "pages": running.pages, "engines": engines})
             else:
+                option = f"--config {shlex.quote(args.output)}"
                 print_text(
                     f"Simulating {', '.join(engines)}. Nothing that they return is real.\n"
-                    f"  plait search --config {args.output} tide tables\n"
-                    f"  plait fetch --config {args.output} {running.pages}/pages/1\n"
-                    f"  plait load --config {args.output}"
+                    f"  plait search {option} tide tables\n"
+                    f"  plait fetch {option} {running.pages}/pages/1\n"
+                    f"  plait load {option}"
                 )
             with trio.move_on_after(args.duration):
                 await anext(signals)

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from plait.load.report import Report
 from plait.protocol.results import Status
-from plait.protocol.wording import duration
 
 
 class Table(Struct, frozen=True):
@@ -23,10 +22,16 @@ def figure(value: float | None) -> str:
 def headline(report: Report) -> str:
     load = report.load
     shape = f"{load.rate:g} a second" if load.rate else f"{load.concurrency} at a time"
-    length = f"{load.duration:g} s" if load.duration < 120 else duration(load.duration)
     providers = "simulated providers" if report.simulated else "real providers"
     loop = "Open" if load.rate else "Closed"
-    return f"{loop} loop, {shape} for {length}: {report.target}, {providers}"
+    return f"{loop} loop, {shape} for {_length(load.duration)}: {report.target}, {providers}"
+
+
+def _length(seconds: float) -> str:
+    """In the largest unit that needs no rounding."""
+    if seconds % 60:
+        return f"{seconds:g} s"
+    return f"{seconds / 60:g} min" if seconds % 3_600 else f"{seconds / 3_600:g} h"
 
 
 def figures(report: Report) -> list[tuple[str, str]]:

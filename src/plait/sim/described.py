@@ -1,7 +1,7 @@
 """Routes for an engine of kind `http`, made from the description in its configuration."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from html import escape
 from typing import Any
 from urllib.parse import unquote
@@ -26,28 +26,30 @@ def described_routes(options: DescribedAPI.Options) -> Routes:
         if template:
             method = template.method or ("GET" if template.body is None else "POST")
             path = prefix + template.path.partition("{")[0]
-            routes[f"{method} {path}*"] = _bound(reply, template)
+            routes[f"{method} {path}*"] = _bound(reply, template, path)
     return routes
 
 
-def _bound(reply: Any, template: Any) -> Route:
+def _bound(reply: Callable[[Asked, Any, str], object], template: Any, path: str) -> Route:
+    """The query or the URL is in a field, or else it is what follows `path`."""
     field = _subject_field({**template.params, **(template.body or {})})
-    start = len(template.path.partition("{")[0]) + (len(FETCH_PREFIX) if reply is _fetch else 0)
 
     def route(ask: Asked) -> object:
-        return reply(ask, template, ask.text(field) if field else unquote(ask.request.path[start:]))
+        subject = ask.text(field) if field else unquote(ask.request.path.removeprefix(path))
+        return reply(ask, template, subject)
 
     return route
 
 
 def _search(ask: Asked, search: Any, query: str) -> object:
+    """Where two of a hit's parts share a path, the later and more needed one has it."""
     found = [
         _nested(
             {
-                search.url: hit.url,
-                search.title: escape(hit.title) if search.highlighted else hit.title,
-                search.snippet: hit.snippet,
                 search.published: ask.date(hit),
+                search.snippet: hit.snippet,
+                search.title: escape(hit.title) if search.highlighted else hit.title,
+                search.url: hit.url,
             }
         )
         for hit in ask.hits(query)

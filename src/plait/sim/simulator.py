@@ -34,11 +34,12 @@ _KEY = re.compile(rb"%s\d{1,3}" % PLACEHOLDER_KEY.encode())
 def config_of(scenario: Scenario) -> Config:
     """A configuration with the scenario's own engines, and no others."""
     off = {name: EngineConfig(enabled=False) for name in ON_BY_DEFAULT}
-    own = {name: EngineConfig(kind=script.kind) for name, script in scenario.engines.items()}
     # Some kinds have no official endpoint. The simulator's takes the place of this one.
-    return Config(
-        engines=off | {n: replace(e, base_url="http://127.0.0.1") for n, e in own.items()}
-    )
+    own = {
+        name: EngineConfig(kind=script.kind, base_url="http://127.0.0.1")
+        for name, script in scenario.engines.items()
+    }
+    return Config(engines=off | own)
 
 
 def key_in(*parts: bytes) -> str:
