@@ -31,7 +31,7 @@ def run_tool(client: plait.sync.Client, name: str, arguments: str) -> str:
             hits = client.search(json.loads(arguments)["query"], max_results=5).hits
             return "\n\n".join(f"{hit.title}\n{hit.url}\n{hit.snippet}" for hit in hits)
         page = client.fetch(json.loads(arguments)["url"], max_chars=8_000)
-    except (plait.PlaitError, KeyError, ValueError) as error:
+    except (plait.PlaitError, KeyError, TypeError, ValueError) as error:
         return f"Error: {error}"
     return page.markdown if page.ok else f"Error: HTTP {page.status}, {page.verdict}"
 
