@@ -5,6 +5,7 @@ from typing import Final
 
 import msgspec
 
+from plait.organize import walls
 from plait.organize.words import LINK, UNSPACED, visible
 from plait.protocol.document import Format
 from plait.protocol.merged import Fitness
@@ -15,38 +16,9 @@ _THIN: Final = 200
 _WALL: Final = 1_500
 _SHORT_WALL: Final = 400
 
-_CHALLENGE_TITLE: Final = re.compile(
-    r"(?:just a moment|attention required|access denied|access to this page has been denied"
-    r"|are you a (?:robot|human)|security check|robot check|human verification|captcha"
-    r"|one more step|pardon our interruption|request (?:blocked|rejected)|403 forbidden"
-    r"|too many requests|verification required|client challenge|ddos-guard"
-    r"|(?:百度)?安全验证|人机验证|访问验证|验证码|环境异常|请稍候)\W*(?:$|[|\-–—] )"
-)
-_CHALLENGE: Final = re.compile(
-    r"(?:verify(?:ing)?|confirm|prove|make sure)(?: that)? you(?: are|'re) (?:a |not a )?"
-    r"(?:human|robot|bot)|checking (?:your browser|if the site connection)"
-    r"|enable javascript and cookies to continue|(?:complete|solve) the (?:security check|captcha)"
-    r"|unusual (?:traffic|activity) from your|you have been blocked|press (?:&|and) hold to"
-    r"|needs to review the security of your|performing security verification|incapsula incident"
-    r"|you don't have permission to access|enable js and disable any ad"
-    r"|完成.{0,6}验证|拖动.{0,4}滑块|访问过于频繁|正在验证您|确认您是真人"
-)
-_LOGIN_TITLE: Final = re.compile(
-    r"(?:^|[|\-–—·:] ?)(?:please |member |user |account )?(?:(?:log|sign)[ -]?(?:in|on)"
-    r"(?: to [\w .]{1,30}| or sign up| required)?|authentication required|请?(?:用户|账号)?登[录入]"
-    r"|ログイン|anmelden|connexion|iniciar sesión)\W*(?:$|[|\-–—·] )"
-)
-_LOGIN: Final = re.compile(
-    r"(?:log|sign) ?in(?: or \w+(?: \w+){0,2})? to (?:continue|view|see|read|access)"
-    r"|you (?:must|need to|have to) (?:be )?(?:log|sign)(?:ged|ed)? ?in\b|please (?:log|sign) ?in\b"
-    r"|(?:login|authentication) (?:is )?required|请先?登录|登录后.{0,4}(?:查看|继续|阅读|访问)"
-)
-_PASSWORD_FORM: Final = re.compile(r"forgot (?:your )?password|忘记密码")
-_SHELL: Final = re.compile(
-    r"(?:enable|turn on|requires?) javascript|javascript (?:is|must be) (?:required|disabled"
-    r"|enabled|not available)|without javascript enabled|(?:启用|开启) ?javascript"
-    r"|^\W*(?:loading|加载中)\W*$"
-)
+# Most fetchers report no status, so a server's plain refusal is known only by its words.
+_REFUSAL_TITLE: Final = re.compile(r"(?:403 forbidden|(?:429 )?too many requests)\W*$")
+_REFUSAL_TEXT: Final = "you don't have permission to access"
 _FIRST_HEADING: Final = re.compile(r"^#{1,2} +(.+)|^(.+)\n=+$", re.MULTILINE)
 _UNSPACED: Final = re.compile(f"[{UNSPACED}]")
 # Replacement and control characters; UTF-8 read as Latin-1 or Windows-1252; UTF-8 through GBK.
@@ -83,15 +55,15 @@ def judge(markdown: str, title: str = "") -> Fitness:
     names = [title, (heading[1] or heading[2]) if heading else "", sample.strip().split("\n")[0]]
     names = [visible(name).casefold().strip("# ") for name in names if len(name) < 200]
     short = size < _SHORT_WALL
-    titled = any(_CHALLENGE_TITLE.match(name) for name in names)
-    if titled + len(set(_CHALLENGE.findall(text))) + short >= 2:
+    titled = any(walls.CHALLENGE_TITLE.search(name) or _REFUSAL_TITLE.match(name) for name in names)
+    if titled + len(set(walls.CHALLENGE_TEXT.findall(text))) + (_REFUSAL_TEXT in text) + short >= 2:
         return "challenge"
-    titled = any(_LOGIN_TITLE.search(name) for name in names)
+    titled = any(walls.LOGIN_TITLE.search(name) for name in names)
     # Beside a short article there is often a link that offers to log in; a wall says so in text.
-    asks = _LOGIN.search(text if size < _THIN else unlinked.casefold())
-    if titled + bool(asks) + bool(_PASSWORD_FORM.search(text)) + short >= 2:
+    asks = walls.LOGIN_TEXT.search(text if size < _THIN else unlinked)
+    if titled + bool(asks) + bool(walls.FORGOT_PASSWORD.search(text)) + short >= 2:
         return "login"
-    if short and _SHELL.search(text):
+    if short and walls.NEEDS_SCRIPT.search(text):
         return "shell"
     return "thin" if size < _THIN else "content"
 

@@ -1,11 +1,11 @@
 """Name a page that stands in for the one asked for: a challenge, a login wall or a shell."""
 
-import re
 from typing import Final
 
 from plait.organize.reader.layout import HEADINGS, Block
 from plait.organize.reader.parse import Page
 from plait.organize.reader.selection import Measures
+from plait.organize.walls import CHALLENGE_TEXT, CHALLENGE_TITLE, LOGIN_TEXT, NEEDS_SCRIPT, SIGN_IN
 from plait.protocol.document import Verdict
 
 # Lengths of main text, in Latin letters. An article *about* CAPTCHAs or passwords is longer.
@@ -14,23 +14,6 @@ _WALL: Final = 700
 _SHELL: Final = 300
 _THIN: Final = 80
 
-_CHALLENGE_TITLE: Final = re.compile(
-    r"^(?:just a moment|one (?:moment|more step)|attention required|access denied|security check"
-    r"|are you a (?:robot|human)|robot (?:check|or human)|(?:human|bot) verification|captcha\W*$"
-    r"|pardon our interruption|ddos-guard|client challenge|请稍候|安全验证|人机验证|验证码)"
-    r"|security checkpoint|access to this page has been denied|not a (?:ro)?bot",
-    re.I,
-)
-_CHALLENGE_TEXT: Final = re.compile(
-    r"(?:verify(?:ing)?|confirm|prove|make sure|making sure)(?: that)? you(?: are|['’]re) "
-    r"(?:a |not a )?(?:human|robot|bot)|checking (?:your browser|if the site connection is secure)"
-    r"|verifying your browser|unusual traffic from your|enable javascript and cookies to continue"
-    r"|press (?:&|and) hold to|complete the (?:security check|captcha|following challenge)"
-    r"|you(?: have|['’]ve) been blocked|(?:enter|type) the characters you see"
-    r"|incapsula incident|performing security verification|think you (?:were|are) a bot"
-    r"|请完成(?:安全|下方|人机)?验证|拖动(?:下方)?滑块|访问(?:过于频繁|异常)|环境异常",
-    re.I,
-)
 # Elements that only a bot wall serves.
 _CHALLENGE_MARKUP: Final = (
     "#challenge-form, #challenge-running, #cf-challenge-running, #challenge-error-text,"
@@ -39,25 +22,7 @@ _CHALLENGE_MARKUP: Final = (
 )
 # These also guard ordinary forms, so they count only where there is nothing else.
 _CAPTCHA_WIDGET: Final = '.g-recaptcha, .h-captcha, .cf-turnstile, script[src*="awswaf.com"]'
-_SIGN_IN: Final = re.compile(
-    r"\b(?:(?:log|sign)[ -]?(?:in|on)|anmelden|connexion|se connecter|iniciar sesión|войти|вход)\b"
-    r"|登录|登入|ログイン|로그인",
-    re.I,
-)
-_LOGIN_TEXT: Final = re.compile(
-    r"(?:log|sign) ?in (?:or [\w ]{1,25} )?to (?:continue|view|see|read|access)"
-    r"|(?:must|need to) (?:be )?(?:logged|signed|log|sign) ?in"
-    r"|(?:login|sign-in|authentication) required|subscribe to (?:continue|keep) reading"
-    r"|请先?登录|登录后(?:才能|即可|可)?(?:查看|继续|阅读)",
-    re.I,
-)
 _ACCOUNT_FIELD: Final = 'form input:not([type="hidden"]):not([type="search"])'
-_NEEDS_SCRIPT: Final = re.compile(
-    r"(?:enable|turn on|activate|requires?|needs?|without|启用|开启) ?javascript"
-    r"|javascript (?:is |must be |seems to be )?(?:required|disabled|enabled|not available)"
-    r"|^(?:loading|加载中|正在加载)[\w ]{0,20}(?:\.\.\.|…|$)",
-    re.I | re.M,
-)
 _MOUNT_POINT: Final = "#root, #app, #__next, #__nuxt, #___gatsby, app-root, [ng-app], [ng-view]"
 
 
@@ -83,10 +48,10 @@ def judge(page: Page, keep: list[bool], measures: Measures) -> Verdict:
         return "challenge"
     if size < _THIN:
         notices = "\n".join(node.text() for node in tree.tags("noscript"))
-        return "shell" if scripted or _NEEDS_SCRIPT.search(f"{everything}\n{notices}") else "thin"
+        return "shell" if scripted or NEEDS_SCRIPT.search(f"{everything}\n{notices}") else "thin"
     if size < _SHELL and scripted:
         unmounted = any(not node.text(strip=True) for node in tree.css(_MOUNT_POINT)[:3])
-        if unmounted or _NEEDS_SCRIPT.search(_text(kept)):
+        if unmounted or NEEDS_SCRIPT.search(_text(kept)):
             return "shell"
     return "content"
 
@@ -96,17 +61,17 @@ def _text(blocks: list[Block]) -> str:
 
 
 def _is_challenge(page: Page, titles: list[str], text: str, size: float) -> bool:
-    titled = any(_CHALLENGE_TITLE.search(title) for title in titles)
-    if _CHALLENGE_TEXT.search(text) and (titled or size < _WALL):
+    titled = any(CHALLENGE_TITLE.search(title) for title in titles)
+    if CHALLENGE_TEXT.search(text) and (titled or size < _WALL):
         return True
     return (titled and size < _SHELL) or page.tree.css_first(_CHALLENGE_MARKUP) is not None
 
 
 def _is_login(page: Page, titles: list[str], text: str, size: float) -> bool:
-    titled = any(_SIGN_IN.search(title) for title in titles)
-    demanded = _LOGIN_TEXT.search(text) is not None
+    titled = any(SIGN_IN.search(title) for title in titles)
+    demanded = LOGIN_TEXT.search(text) is not None
     if page.layout.asks_password:
-        return titled or demanded or size < _THIN or (size < _SHELL and bool(_SIGN_IN.search(text)))
+        return titled or demanded or size < _THIN or (size < _SHELL and bool(SIGN_IN.search(text)))
     # Some sites ask for the account first, and for its password on the next page.
     if titled and (size < _THIN or page.tree.css_first(_ACCOUNT_FIELD)):
         return size < _SHELL or demanded

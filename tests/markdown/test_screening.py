@@ -19,6 +19,7 @@ LINKS = "\n".join(f"- [Section {n}](/s/{n})" for n in range(80))
         ("Ray ID: 1234", "Just a moment...", "challenge"),
         ("example.com\n\nVerifying you are human. This may take a few seconds.", "", "challenge"),
         (f"# Attention Required!\n\nSorry, you have been blocked. {PROSE}", "", "challenge"),
+        ("# 403 Forbidden\n\nnginx", "", "challenge"),
         ("请完成安全验证后继续访问", "", "challenge"),
         (f"{LINKS}\n\nEmail\n\nPassword\n\n[Forgot password?](/reset)", "", "login"),
         ("Username\n\nPassword", "Sign in to Example · Example", "login"),
