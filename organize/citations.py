@@ -1,7 +1,9 @@
 """Lay out the passages of several pages under numbered citations."""
 
 import re
+from urllib import parse
 
+from plait.organize.escaping import fenced
 from plait.organize.passages import best_passages
 from plait.protocol.fusion import Quote, Quotes, Version
 from plait.protocol.passage import Passage
@@ -43,21 +45,16 @@ def _lay_out(pages: list[Version], passages: list[Passage]) -> Quotes:
             elif above is not None:
                 parts.append("[…]")
             is_markdown = page.document.format == "markdown"
-            parts.append(passage.markdown if is_markdown else _fenced(passage.markdown))
+            parts.append(passage.markdown if is_markdown else fenced(passage.markdown))
             excerpts.append(Excerpt(number, heading, passage.text))
             above = heading
     return Quotes("\n\n".join(parts), tuple(excerpts), tuple(sources))
 
 
-def _fenced(text: str) -> str:
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}\n{text}\n{fence}"
-
-
 def _citation(number: int, page: Version) -> str:
     title = _escape(" ".join(page.document.title.split())[:_TITLE_CHARS])
     date = f" ({_escape(page.document.published[:10])})" if page.document.published else ""
-    url = re.sub(r"[<>\s]", lambda unsafe: f"%{ord(unsafe[0]):02X}", str(page.url))
+    url = re.sub(r"[<>\s]", lambda unsafe: parse.quote(unsafe[0]), str(page.url))
     return f"## [{number}] {title}".rstrip() + f"\n<{url}>{date}"
 
 

@@ -10,7 +10,7 @@ from plait.protocol.urls import within
 _JAVASCRIPT = ("developer.mozilla.org",)
 _NODE = ("nodejs.org",)
 _GO = ("go.dev",)
-SITES: Mapping[str, Sequence[str]] = {
+_SITES: Mapping[str, Sequence[str]] = {
     "python": ("docs.python.org",),
     "typescript": ("typescriptlang.org",),
     "node.js": _NODE,
@@ -38,12 +38,12 @@ _FILLER = re.compile(
 
 
 def find_official(query: str, extra: Mapping[str, Sequence[str]]) -> Official | None:
-    """`extra` adds topics to `SITES` or replaces them; one with no sites is switched off."""
+    """`extra` adds topics to `_SITES` or replaces them; one with no sites is switched off."""
     rest, asked = _INTENT.subn(" ", query.lower())
     if not asked:
         return None
     found: list[tuple[int, str]] = []
-    for topic, sites in {**SITES, **{name.lower(): s for name, s in extra.items()}}.items():
+    for topic, sites in {**_SITES, **{name.lower(): s for name, s in extra.items()}}.items():
         # A verb takes "to" on one side or the other: "to go", "go to", "react to".
         name = re.compile(rf"(?<![a-z])(?<!to ){re.escape(topic)}(?![a-z])(?! to\b)")
         if sites and (mention := name.search(rest)):

@@ -71,7 +71,8 @@ def merge(
         merged, kept = _merge_text(kept, apart, mode, max_chars, model)
     else:
         kept, apart = _same_data(usable, url)
-        merged = _whole(kept)
+        text = kept[0].markdown
+        merged = Merged(body=text, markdown=text, sources=tuple(v.source for v in kept))
     return replace(
         merged,
         title=_title(kept),
@@ -118,11 +119,6 @@ def _same_data(
     )
     same = [v for v in versions if v.markdown.strip() == best.markdown.strip()]
     return same, {version: "content" for version in versions if version not in same}
-
-
-def _whole(copies: Sequence[Version]) -> Merged:
-    text = copies[0].markdown
-    return Merged(body=text, markdown=text, sources=tuple(version.source for version in copies))
 
 
 def _title(versions: Sequence[Version]) -> str:

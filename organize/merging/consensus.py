@@ -10,6 +10,7 @@ from typing import Final
 
 import msgspec
 
+from plait.organize.cutoff import best_cutoff
 from plait.organize.merging.draft import Entry
 from plait.organize.merging.features import features, is_chrome, is_prose, is_substantial
 from plait.organize.merging.versions import Version
@@ -18,7 +19,6 @@ from plait.organize.merging.versions import Version
 _PLAUSIBLE: Final = 0.1
 # A longer block that mostly repeats the body is a malformed copy of it, not another wording.
 _VARIANT_WORDS: Final = 100
-
 
 WEIGHTS: Final[Mapping[str, float]] = MappingProxyType(
     msgspec.json.decode(files(__package__).joinpath("weights.json").read_bytes())["weights"]
@@ -37,27 +37,13 @@ def chances(
     return [(1 + math.tanh(value / 2)) / 2 for value in odds]
 
 
-def _threshold(entries: Sequence[Entry], chance: Sequence[float]) -> float:
-    """The chance above which a block raises the expected F1, which is half the best such F1.
-
-    So the less sure the versions are of anything, the more is kept.
-    """
-    sizes = [len(entry.unit.words) for entry in entries]
-    wanted = sum(map(mul, sizes, chance))
-    best = found = taken = 0.0
-    for value, size in sorted(zip(chance, sizes, strict=True), reverse=True):
-        found, taken = found + value * size, taken + size
-        best = max(best, found / (taken + wanted))
-    return best
-
-
 def in_body(
     entries: Sequence[Entry], versions: Sequence[Version], chance: Sequence[float]
 ) -> list[bool]:
     """The model's choice, under the rules that a caller can rely on."""
     if len(versions) == 1:
         return [True] * len(entries)
-    threshold = _threshold(entries, chance)
+    threshold = best_cutoff(chance, [len(entry.unit.words) for entry in entries])
     keep = [value >= threshold for value in chance]
     votes = [len(entry.holders()) / len(versions) for entry in entries]
     _keep_agreed(entries, votes, keep)

@@ -9,7 +9,7 @@ from plait.organize.merging.alignment import Alignment, Edit, Placement
 from plait.organize.merging.versions import Unit, Version, is_code, paragraph
 
 # A version has a block when it has this share of the block's words.
-HAS: Final = 0.8
+_HAS: Final = 0.8
 # Fewer words than this, added to a known block, are a label or a button rather than content.
 _NEW_WORDS: Final = 4
 _SENTENCE_ENDS: Final = tuple('.!?:。！？：…"”)*')
@@ -29,7 +29,6 @@ class Entry:
     """The share of its words that another block already says."""
     rivals: dict[Version, tuple[Unit, list[Edit]]] = field(default_factory=dict)
     """The versions that have it with another number or negation."""
-
     partial: dict[Version, bytes] = field(default_factory=dict)
     """For a version that lacks some of its words, 1 for each that it has."""
 
@@ -46,7 +45,7 @@ class Entry:
         return [v for v in self.holders() if v not in self.rivals and has_places(v)]
 
     def holders(self) -> list[Version]:
-        return [v for v, share in self.cover.items() if share >= HAS or v in self.rivals]
+        return [v for v, share in self.cover.items() if share >= _HAS or v in self.rivals]
 
 
 def weave(versions: Sequence[Version]) -> list[Entry]:

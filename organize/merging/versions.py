@@ -7,6 +7,7 @@ from itertools import accumulate, chain, pairwise
 from typing import Final
 
 from plait.organize.breaks import sentences
+from plait.organize.escaping import fenced
 from plait.organize.merging.facts import words
 from plait.organize.merging.references import NOTE_DEFINITION, inline_links, own_notes
 from plait.organize.outline import Node, leaves, outline
@@ -142,6 +143,5 @@ def _unit(leaf: Node, text: str, parents: tuple[Node, ...]) -> Unit:
         unit.text = f"{leaf.marker}{leaf.info}\n{text}\n{leaf.marker}"
     elif leaf.kind == "code_block":
         # Fenced, since indented code after a list would join the list's last item.
-        marker = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        unit.text = f"{marker}\n{text}\n{marker}"
+        unit.text = fenced(text)
     return unit

@@ -19,6 +19,7 @@ _RANK_COST: Final = 0.05
 _LENGTH_COST: Final = 0.1
 _COPY_SHARE: Final = 0.8
 _TIGHT_CHARS: Final = 2_000
+_LAYOUT_CHARS: Final = 12
 _GAP: Final = "[…]"
 _LETTERS: Final = re.compile(r"\d+|[^\W\d]{1,4}")
 
@@ -50,17 +51,15 @@ def focus(document: Document, question: str, max_chars: int) -> str:
     return "\n\n".join(parts)
 
 
-def best_passages(
-    documents: Sequence[Document], question: str, max_chars: int, *, overhead: int = 12
-) -> list[Passage]:
+def best_passages(documents: Sequence[Document], question: str, max_chars: int) -> list[Passage]:
     """The most relevant passages of pages given in search-rank order, best first, without copies.
 
-    Each passage is charged its `markdown`, its headings joined by three characters, and
-    `overhead` characters for the caller's citation mark. The total is at most `max_chars`.
+    Each passage is charged its `markdown`, its headings joined by three characters, and the
+    marks and blank lines that set it out. The total is at most `max_chars`.
     """
 
     def framing(section: Section, _: set[Section]) -> int:
-        return overhead + sum(len(outer.heading) + 3 for outer in section.path())
+        return _LAYOUT_CHARS + sum(len(outer.heading) + 3 for outer in section.path())
 
     passages = [passage for passage, _ in _choose(documents, question, max_chars, framing)]
     return sorted(passages, key=lambda passage: -passage.score)

@@ -1,10 +1,10 @@
-"""Write styled text as Markdown, escaping whatever would otherwise be read as markup."""
+"""Write styled text as Markdown: emphasis, links, images, code spans and footnote marks."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Final
 
+from plait.organize.escaping import code_span, escape, escape_label, escape_url, inert_tex
 from plait.organize.reader.addresses import absolute
 from plait.organize.reader.layout import (
     BOLD,
@@ -24,63 +24,11 @@ from plait.organize.reader.layout import (
     Style,
 )
 
-# Only what could take effect is escaped: `snake_case`, `2 * 3` and `[1]` stay as they are.
-_MARKUP: Final = re.compile(
-    r"""[\\`*_<&~\]^](?:
-        (?<=\\)(?![^\W_]|[ ].)
-      | (?<=`)
-      | (?<=\*)(?:(?<![ ]\*)|(?![ ].))
-      | (?<=_)(?:(?<![^\W_]_)|(?![^\W_]))
-      | (?<=<)(?=[A-Za-z/!?]|[^\s<>]*@|$)
-      | (?<=&)(?=\#?\w{1,32};)
-      | (?<=~)(?:(?=~|$)|(?<=~~)|(?<=^~))
-      | (?<=\])(?=[(:])
-      | (?<=\[\^)
-    )""",
-    re.X,
-)
-_BLOCK_START: Final = re.compile(
-    r"\#{1,6}(?= |$)|>|[-+*](?= |$)|[-=|:][-=|: ]*$|\d{1,9}(?=[.)](?: |$))|\$\$"
-)
-_BRACKET: Final = re.compile(r"\\.|[\[\]]")
-_BACKTICKS: Final = re.compile(r"`+")
-_UNSAFE_IN_URL: Final = re.compile(r"[\s<>\\`|&](?:(?<!&)|(?=#?\w+;))")
-_NESTED_PARENTHESES: Final = re.compile(r"[^()]*+(?:\([^()]*+\)[^()]*+)*+")
-_TAG_IN_TEX: Final = re.compile(r"<(?=[A-Za-z/!?])|\](?=\()")
 _PERMALINK_SIGNS: Final = frozenset({"", "#", "¶", "§", "🔗", "↩", "↩\ufe0e", "↑", "^"})
 # From the outermost to the innermost, among marks that cover the same text.
 _ORDER: Final = (STRUCK, BOLD, ITALIC, SUP, SUB, LINK)
 _WRAPPING: Final = STRUCK | BOLD | ITALIC | SUP | SUB | LINK
 _DELIMITERS: Final = {BOLD: "**", ITALIC: "*", STRUCK: "~~"}
-
-
-def escape(text: str) -> str:
-    """Escape text for use within a line."""
-    return _MARKUP.sub(lambda match: f"\\{match[0]}", text)
-
-
-def escape_line_start(line: str) -> str:
-    """Keep an escaped line from opening a heading, a list, a quote or the like."""
-    match = _BLOCK_START.match(line)
-    if match is None:
-        return line
-    return f"{match[0]}\\{line[match.end() :]}" if line[0].isdigit() else f"\\{line}"
-
-
-def backticks(code: str, at_least: int) -> str:
-    """A run of backticks longer than any in `code`."""
-    return "`" * max([at_least, *(len(run) + 1 for run in _BACKTICKS.findall(code))])
-
-
-def code_span(code: str) -> str:
-    fence = backticks(code, 1)
-    padding = " " if "`" in (code[0], code[-1]) else ""
-    return f"{fence}{padding}{code}{padding}{fence}"
-
-
-def inert_tex(tex: str) -> str:
-    """TeX that means the same, but that Markdown cannot take for a tag, a link or a fence."""
-    return _TAG_IN_TEX.sub(r"\g<0> ", tex).replace("`", "'")
 
 
 class InlineWriter:
@@ -154,31 +102,20 @@ class InlineWriter:
             if not source or source == self._last_image:
                 return ""
             self._last_image = source
-            return f"![{_escape_brackets(escape(text))}]({source})"
+            return f"![{escape_label(text)}]({source})"
         if marks & MATH:
             return f"${inert_tex(text)}$"
         # A line that opens with "[`a]:" is a link definition, code span or not.
         if marks & CODE and (code := text.strip()) and not (in_link and "]:" in code):
             return " " * (text[0] == " ") + code_span(code) + " " * (text[-1] == " ")
-        return _escape_brackets(escape(text)) if in_link else escape(text)
+        return escape_label(text) if in_link else escape(text)
 
     def _target(self, reference: str) -> str:
         target = self._targets.get(reference)
         if target is None:
             target = "" if reference == "#" else absolute(self._base, reference)
-            target = _UNSAFE_IN_URL.sub(_quote, target)
-            if ("(" in target or ")" in target) and not _NESTED_PARENTHESES.fullmatch(target):
-                target = target.replace("(", "%28").replace(")", "%29")
-            self._targets[reference] = target
+            target = self._targets[reference] = escape_url(target)
         return target
-
-
-def _quote(match: re.Match[str]) -> str:
-    return "\\&" if match[0] == "&" else "".join(f"%{byte:02X}" for byte in match[0].encode())
-
-
-def _escape_brackets(escaped: str) -> str:
-    return _BRACKET.sub(lambda match: match[0].rjust(2, "\\"), escaped)
 
 
 def _seam(left: str, right: str) -> str:

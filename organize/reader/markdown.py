@@ -7,14 +7,9 @@ from typing import Final
 
 from msgspec.structs import replace
 
+from plait.organize.escaping import code_span, escape_line_start, fenced, inert_tex
 from plait.organize.reader.footnotes import find_notes
-from plait.organize.reader.inline import (
-    InlineWriter,
-    backticks,
-    code_span,
-    escape_line_start,
-    inert_tex,
-)
+from plait.organize.reader.inline import InlineWriter
 from plait.organize.reader.layout import BOLD, HEADINGS, LINK, LISTS, Block, Box, Layout
 from plait.organize.reader.tables import write_table
 
@@ -110,8 +105,7 @@ class _Writer:
 
     def _block(self, block: Block) -> Iterator[str]:
         if block.kind == "code":
-            fence = backticks(block.text, 3)
-            yield f"{fence}{block.hints}\n{block.text}\n{fence}"
+            yield fenced(block.text, block.hints)
         elif block.kind == "math":
             yield f"$${inert_tex(block.text)}$$"
         elif block.kind == "rule":

@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
-from w3lib.encoding import html_to_unicode
 
 from plait.organize.reader.layout import Layout
 from plait.organize.reader.limits import check_markup
 from plait.organize.reader.metadata import Metadata, read_metadata
+from plait.organize.reader.sniff import decode_html
 from plait.organize.reader.walk import lay_out
 
 
@@ -19,8 +19,7 @@ class Page(Struct, frozen=True):
 
 def parse(html: bytes | str, url: str, charset: str | None = None) -> Page:
     if isinstance(html, bytes):
-        header = f"text/html; charset={charset}" if charset else None
-        html = html_to_unicode(header, html, url=url)[1]
+        html = decode_html(html, charset and f"text/html; charset={charset}", url)
     check_markup(html)
     # With scripting on, `noscript` is parsed as the browsers that pages are tested in parse it.
     tree = LexborHTMLParser(

@@ -10,7 +10,7 @@ from typing import Final, NamedTuple
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
-from plait.organize.reader.inline import escape, escape_line_start
+from plait.organize.escaping import escape, escape_line_start
 from plait.protocol.document import Document
 from plait.protocol.errors import FetchTooLarge, UnsupportedContentType
 

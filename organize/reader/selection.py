@@ -9,9 +9,9 @@ from itertools import accumulate, compress
 from operator import mul
 from typing import Final
 
-import numpy as np
 from msgspec import Struct
 
+from plait.organize.cutoff import best_cutoff
 from plait.organize.reader.footnotes import find_notes
 from plait.organize.reader.layout import HEADINGS, LISTS, Block, Box, Layout
 
@@ -54,18 +54,6 @@ def select(layout: Layout, measures: Measures, tables: set[int], description: st
     return _Selection(layout, measures, tables).run(description)
 
 
-def _threshold(measures: Measures) -> float:
-    """The least chance worth keeping: the cut with the best expected F1.
-
-    It is near one half where the network is sure, and lower where no part of a page stands out.
-    """
-    chances, lengths = np.array(measures.chances), np.array(measures.lengths)
-    ranked = np.argsort(-chances)
-    found = (chances * lengths)[ranked].cumsum()
-    halved_f1 = found / (lengths[ranked].cumsum() + found[-1:])
-    return float(halved_f1.max(initial=_UNLIKELY))
-
-
 def find_furniture(layout: Layout) -> list[bool]:
     marked = [False] * len(layout.boxes)
     in_main = [False] * len(layout.boxes)
@@ -87,7 +75,7 @@ class _Selection:
         self._linked = measures.linked
         self._furniture = measures.furniture
         self._tables = tables
-        threshold = _threshold(measures)
+        threshold = max(best_cutoff(measures.chances, measures.lengths), _UNLIKELY)
         self._keep = [
             chance >= (0.5 if measures.furniture[block.box] else threshold) and bool(block.text)
             for chance, block in zip(measures.chances, layout.blocks, strict=True)

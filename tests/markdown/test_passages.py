@@ -87,8 +87,8 @@ def test_passages_are_verbatim_valid_and_within_budget(seed):
     documents = [Document(markdown=random_markdown(rng)) for _ in range(3)]
     question = " ".join(f"w{rng.randrange(300)}x" for _ in range(6))
     budget = rng.choice([300, 1000, 4000])
-    passages = best_passages(documents, question, budget, overhead=5)
-    assert sum(len(p.markdown) + len(" > ".join(p.headings)) + 5 for p in passages) <= budget
+    passages = best_passages(documents, question, budget)
+    assert sum(len(p.markdown) + len(" > ".join(p.headings)) + 12 for p in passages) <= budget
     for passage in passages:
         source = documents[passage.document].markdown
         assert source.startswith(passage.text, passage.offset)
