@@ -6,7 +6,7 @@ from typing import Final
 
 # Code spans, links, images, autolinks, emphasis and math. Bounded, so that a scan is linear.
 _SPAN: Final = re.compile(
-    r"\\.|(`++)[^`]{1,500}+\1"
+    r"\\.|(`++)(?:[^`]{1,500}+\1)?"
     r"|!?\[(?:[^\[\]]|\[[^\[\]]{0,300}+\]){0,500}+\]\((?:[^()]|\([^()]{0,200}+\)){0,2000}+\)"
     r"|<[^<>\s]{1,2000}+>|(\*{1,3}+|~~|\$\$?)(?=\S)[^*~$]{1,500}+\2",
     re.DOTALL,

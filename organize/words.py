@@ -17,6 +17,8 @@ IMAGE: Final = re.compile(rf"!\[((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]({_TARGET})")
 LINK: Final = re.compile(rf"\[((?:[^\[\]]++|\[[^\[\]]*+\])*+)\]{_TARGET}")
 # The end of a link whose text a converter spread over several blocks.
 LINK_END: Final = re.compile(rf"\]{_TARGET}")
+# For a pattern to pass over. Backticks that nothing closes go at once, or each would start a scan.
+CODE_OR_ESCAPE: Final = r"\\.|(`++)(?:[^`]*+\1)?"
 _TAG_OR_NOTE: Final = re.compile(
     r"</?(?:a|b|i|u|p|br|em|strong|span|div|su[bp]|mark|ins|del|kbd|img)\b[^<>]*+>"
     r"|\[\^[^\[\]\s]++\]"

@@ -42,6 +42,7 @@ def shapes(rng: random.Random) -> dict[str, Callable[[], str]]:
             f"| {rng.randrange(3)} | 10 |\n" + "|-|-|\n" * (rng.random() < 0.01)
         ),
         "open brackets": lambda: "[a](![b][ `10 *",
+        "open backticks": lambda: "[^10] " + "`" * rng.randrange(40_000, 50_000),
     }
 
 

@@ -6,11 +6,12 @@ from typing import Final
 
 from markdown_it.common.utils import normalizeReference
 
-_CODE_OR_ESCAPE: Final = r"\\.|(`++)[^`]*+\1"
+from plait.organize.words import CODE_OR_ESCAPE
+
 _REFERENCE: Final = re.compile(
-    rf"{_CODE_OR_ESCAPE}|\[(?P<text>[^\[\]]++)\](?:\[(?P<label>[^\[\]]*+)\]|(?!\())"
+    rf"{CODE_OR_ESCAPE}|\[(?P<text>[^\[\]]++)\](?:\[(?P<label>[^\[\]]*+)\]|(?!\())"
 )
-_NOTE: Final = re.compile(rf"{_CODE_OR_ESCAPE}|\[\^(?P<label>[^\[\]\s]++)\]")
+_NOTE: Final = re.compile(rf"{CODE_OR_ESCAPE}|\[\^(?P<label>[^\[\]\s]++)\]")
 NOTE_DEFINITION: Final = re.compile(r"^ {0,3}(\[\^[^\[\]\s]++\]):[ \t]*", re.MULTILINE)
 
 
