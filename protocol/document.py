@@ -25,3 +25,14 @@ class Document(Struct, frozen=True, kw_only=True):
     canonical_url: str | None = None
     refresh_url: str | None = None
     """Where an immediate meta refresh sends a browser."""
+
+
+class RepositoryFile(Struct, frozen=True, kw_only=True):
+    """Where a Markdown file lies, which the address that it was asked for by need not say."""
+
+    root: str
+    """The address of the repository's top folder, ending in a slash."""
+    raw_root: str
+    """The same, for a file's own bytes and not the page that shows them."""
+    path: str
+    """From the top folder, percent-encoded."""
