@@ -39,7 +39,8 @@ async def test_cases(site, case):
         body = (CASES_FOLDER / other["file"]).read_bytes()
         site.routes[other["path"]] = Reply(body, other["status"], other["headers"])
     page = await fetch(site.url + case["path"])
-    assert page.ok
+    assert (page.ok, page.verdict) == (True, "content")
+    assert "Example site" not in page.markdown
     for text in case["must_contain"]:
         assert text.replace("{origin}", site.url) in page.markdown
     for text in case["must_not_contain"]:

@@ -4,11 +4,13 @@ import random
 from html import escape
 from pathlib import Path
 
+import msgspec
 import pytest
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from plait.organize.reader import extract
+from plait.protocol.document import Document
 from tests.reader.pages import URL, markdown_of
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -61,4 +63,5 @@ def test_mangled_pages_are_read(seed: int) -> None:
         for source in rng.choices(pages, k=8):
             start = rng.randrange(len(source))
             parts += [source[start : start + rng.randrange(400)], rng.randbytes(rng.randrange(3))]
-        extract(b"".join(parts), rng.choice([URL, "", "http://["])).markdown.encode()
+        document = extract(b"".join(parts), rng.choice([URL, "", "http://["]))
+        assert msgspec.json.decode(msgspec.json.encode(document), type=Document) == document

@@ -1,5 +1,6 @@
 """Content types, charsets and PDFs."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 
 from plait.organize.reader import extract, read
 from plait.protocol.errors import UnsupportedContentType
-from tests.reader.pages import BEFORE, URL, page
+from tests.reader.pages import AFTER, BEFORE, URL, page
 
 REPORT = (Path(__file__).parent / "cases" / "report.pdf").read_bytes()
 RUSSIAN = "Шлюз открывают только после того, как уровень воды с обеих сторон ворот сравняется."
@@ -93,7 +94,9 @@ def test_empty_xhtml_elements_end_where_they_start() -> None:
 
 
 def test_a_lone_surrogate_does_not_reach_the_output() -> None:
-    extract(page('<p>a\ud800b <a href="/\udc00">c</a> &#xd800;</p>'), URL).markdown.encode()
+    markdown = extract(page('<p>a\ud800b <a href="/\udc00">c</a> &#xd800;</p>'), URL).markdown
+    assert AFTER in markdown
+    assert not re.search("[\ud800-\udfff]", markdown)
 
 
 def test_pdf_lines_become_headings_and_paragraphs() -> None:
