@@ -1,13 +1,10 @@
-"""Several extractions of each of some labelled pages, and the corpus's own scorer."""
+"""Several extractions of each of some labelled pages."""
 
 import gzip
-import importlib.util
 import json
 import random
-import sys
 import zlib
 from pathlib import Path
-from types import ModuleType
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -36,16 +33,6 @@ def load(folder: Path) -> list[Page]:
             Page(row["id"], row["url"] or "", row["versions"], truth[row["id"]])
             for row in map(json.loads, lines)
         ]
-
-
-def scorer(folder: Path) -> ModuleType:
-    """The score.py that lies beside the corpus folder."""
-    spec = importlib.util.spec_from_file_location("score", folder.resolve().parent / "score.py")
-    assert spec is not None
-    assert spec.loader is not None
-    module = sys.modules["score"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def disguised(texts: list[str], rng: random.Random) -> dict[str, str]:

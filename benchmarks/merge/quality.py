@@ -1,4 +1,4 @@
-"""Score merged bodies against the labels, cross-validated by site. Needs numpy.
+"""Score merged bodies against the labels, cross-validated by site.
 
 python -m benchmarks.merge.quality PATH/TO/wcxb-dev
 """
@@ -9,8 +9,9 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.merge.corpus import FOLDS, cut_off, disguised, load, scorer
+from benchmarks.merge.corpus import FOLDS, cut_off, disguised, load
 from benchmarks.merge.train import examples, fit
+from benchmarks.reader.corpora import load_scorer
 from plait.organize.merging import merge
 from plait.protocol.errors import ProviderError
 
@@ -19,7 +20,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     folder = parser.parse_args().corpus
-    pages, score = load(folder), scorer(folder)
+    pages, score = load(folder), load_scorer(folder.resolve().parent)
     tables = [(page.fold, table) for page in pages for table in examples(page)]
     models = [fit([table for f, table in tables if f != fold]) for fold in range(FOLDS)]
 

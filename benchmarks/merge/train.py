@@ -1,4 +1,4 @@
-"""Fit the weights that decide which blocks are the body. Needs numpy.
+"""Fit the weights that decide which blocks are the body.
 
 python -m benchmarks.merge.train PATH/TO/wcxb-dev
 """

@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 
+from plait.organize.merging.versions import grams
 from plait.organize.reader.layout import Block
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
@@ -12,14 +13,10 @@ _WORD = re.compile(rf"[{_CJK}]|[^\W{_CJK}]+")
 _SHINGLE = 4
 
 
-def _runs(words: list[str], size: int) -> list[tuple[str, ...]]:
-    return list(zip(*(words[offset:] for offset in range(size)), strict=False))
-
-
 def label_blocks(blocks: list[Block], wanted: str) -> tuple[np.ndarray, np.ndarray, int]:
     """The share of each block that is wanted, its count of words, and the count wanted in all."""
     truth = _WORD.findall(wanted.lower())
-    runs = {size: Counter(_runs(truth, size)) for size in range(1, _SHINGLE + 1)}
+    runs = {size: Counter(grams(truth, size)) for size in range(1, _SHINGLE + 1)}
     lines = {tuple(_WORD.findall(line)) for line in wanted.lower().split("\n")}
     texts = [_WORD.findall(block.text.lower()) for block in blocks]
     sizes = np.array([len(words) for words in texts], np.float32)
@@ -27,7 +24,7 @@ def label_blocks(blocks: list[Block], wanted: str) -> tuple[np.ndarray, np.ndarr
     for index, words in enumerate(texts):
         size = min(len(words), _SHINGLE)
         covered = np.zeros(len(words))
-        for position, run in enumerate(_runs(words, size) if words else ()):
+        for position, run in enumerate(grams(words, size) if words else ()):
             if run in runs[size]:
                 covered[position : position + size] = 1
         share[index] = covered.mean() if words else 0
@@ -54,7 +51,7 @@ def label_blocks(blocks: list[Block], wanted: str) -> tuple[np.ndarray, np.ndarr
     support = np.convolve((unique + 0.1) * share * np.sqrt(sizes), kernel)[8:-8]
     for words, found in copies.items():
         size = min(len(words), _SHINGLE)
-        allowed = min(runs[size][run] or len(found) for run in _runs(list(words), size))
+        allowed = min(runs[size][run] or len(found) for run in grams(list(words), size))
         share[sorted(found, key=lambda index: -support[index])[allowed:]] = 0
 
     # Labels sometimes reorder or reword a page. The wanted words that are still unplaced are

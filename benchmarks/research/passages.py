@@ -12,26 +12,21 @@ from pathlib import Path
 
 from benchmarks.research.index import Index
 from benchmarks.research.questions import has_answer, load
-from plait.organize.passages import best_passages, focus
+from plait.organize.citations import quote
+from plait.organize.passages import focus
 from plait.organize.reader import extract
 from plait.protocol.document import Document
+from plait.protocol.fusion import Quote, Version
 
 BASE_URL = "https://docs.python.org/3.11/"
 
 
 def cited(documents: Sequence[Document], paths: Sequence[str], question: str, size: int) -> str:
-    """Passages with their headings and a list of sources, all within `size`."""
-    sources = "\n".join(
-        f"[{number}] {document.title} {BASE_URL}{path}"
-        for number, (document, path) in enumerate(zip(documents, paths, strict=True), 1)
+    pages = (
+        Version(sources=(), document=document, digest="", url=BASE_URL + path, status=200)
+        for document, path in zip(documents, paths, strict=True)
     )
-    quotes = [
-        f"[{passage.document + 1}] {' > '.join(passage.headings)}\n\n{passage.markdown}"
-        for passage in best_passages(documents, question, size - len(sources))
-    ]
-    output = "\n\n".join([*quotes, sources])
-    assert len(output) <= size
-    return output
+    return quote(Quote(tuple(pages), question, size)).markdown
 
 
 def main() -> None:
