@@ -164,7 +164,7 @@ def reader(data: bytes) -> None:
             address = str(token.attrs.get("href") or token.attrs.get("src") or "")
             assert not address.lower().startswith(("javascript:", "vbscript:", "data:text"))
             if token.type in ("html_block", "html_inline"):
-                assert not re.search(r"<(?!/?(br|sup|sub)>|!-- -->)[a-zA-Z!?/]", token.content)
+                assert not re.search(r"<(?!/?(br|del|sup|sub)>)[a-zA-Z!?/]", token.content)
 
 
 class Target(NamedTuple):
