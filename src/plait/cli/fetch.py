@@ -122,11 +122,11 @@ def _remarks(page: Page, args: Namespace) -> Iterator[str]:
 
 @contextmanager
 def _progress(total: int) -> Iterator[Callable[[], None]]:
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
     if not sys.stderr.isatty():
         yield lambda: None
         return
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
     columns = ("Fetching", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     err = console(stderr=True)
     err.soft_wrap = True
