@@ -16,12 +16,13 @@ import trio
 from msgspec.structs import replace
 
 from plait.browser.errors import Refused
+from plait.cli.files import read_input
 from plait.cli.output import Exit, note, print_json, print_text, warn
 from plait.cli.session import open_session, user_config
 from plait.protocol.browser import ToolResult
 from plait.protocol.errors import InvalidRequest
 from plait.protocol.urls import Target, parse_target
-from plait.settings import decode_text, read_bytes, read_text
+from plait.settings import read_bytes
 
 _MAX_SCRIPT_BYTES = 20_000_000
 
@@ -93,11 +94,7 @@ def read_steps(name: str) -> list[Step]:
     """Every line is checked before the first is played."""
     from plait.browser.tools import checked_call
 
-    if name == "-":
-        data = sys.stdin.buffer.read(_MAX_SCRIPT_BYTES + 1)
-        text = decode_text(data, "Standard input", _MAX_SCRIPT_BYTES, InvalidRequest)
-    else:
-        text = read_text(Path(name), _MAX_SCRIPT_BYTES, InvalidRequest)
+    text = read_input(name, _MAX_SCRIPT_BYTES)
     steps = []
     for number, line in enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
         if not (line := line.strip()) or line.startswith(("#", "//")):
