@@ -116,7 +116,7 @@ def cookies(data: bytes) -> None:
             message = str(refusal)
         else:
             assert parse_login(msgspec.json.encode(login)) == login
-            login.placed("example.com", secure=True).only_for("example.com")
+            login.placed(parse_target(URL)).only_for("example.com")
             message = ""
         assert PASSWORD not in message
 
