@@ -17,10 +17,6 @@ from plait.protocol.events import Restarted
 
 R = TypeVar("R")
 
-# When the CPU is behind, work in hand then finishes before more is begun, and the backlog waits
-# in the mailbox, where it is cheap. Otherwise a turn of the scheduler takes microseconds.
-_STARTS_PER_TURN = 4
-
 logger = logging.getLogger("plait")
 
 
@@ -28,6 +24,10 @@ class Actor:
     """Each message gets a task of its own, and its exception goes back to its asker alone."""
 
     nursery: trio.Nursery
+    starts_per_turn = 4
+    """When the CPU is behind, work in hand then finishes before more is begun, and the backlog
+    waits in the mailbox, where it is cheap. Otherwise a turn of the scheduler takes microseconds.
+    """
     _started = 0
 
     async def handle(self, envelope: Envelope[Any]) -> object:
@@ -41,7 +41,7 @@ class Actor:
     async def receive(self, mailbox: Mailbox, envelope: Envelope[Any]) -> None:
         self.nursery.start_soon(self.answer, mailbox, envelope)
         self._started += 1
-        if self._started % _STARTS_PER_TURN == 0:
+        if self._started % self.starts_per_turn == 0:
             await trio.lowlevel.checkpoint()
 
     async def answer(self, mailbox: Mailbox, envelope: Envelope[Any]) -> None:

@@ -20,6 +20,9 @@ from plait.protocol.requests import Fetch, Investigate, ListEngines, Search
 
 
 class Dispatcher(Actor):
+    starts_per_turn = 1
+    """Each call starts a message at every engine."""
+
     def __init__(self, system: System) -> None:
         self._system = system
         self._flights = Flights(self)

@@ -109,11 +109,22 @@ class Mailbox:
         self.name = name
         self.parked = False
         self._capacity = capacity
+        self.refusal = (
+            f"{name} already has {capacity} calls in hand. "
+            "Try again shortly, or raise limits.max_calls."
+        )
         self._queue: deque[Envelope[Any]] = deque()
         self._taken: dict[Envelope[Any], None] = {}
         self._arrival = trio.lowlevel.ParkingLot()
         self._closed = False
         self._accepted = self._shed = self._restarts = 0
+
+    def is_full(self) -> bool:
+        return len(self._queue) + len(self._taken) >= self._capacity
+
+    def count_shed(self) -> None:
+        """For an asker who saw that there is no room, and so made no message."""
+        self._shed += 1
 
     def post(self, message: Ask[R], budget: Budget | None = None) -> Envelope[R]:
         """Never waits: a full mailbox raises `Overloaded`, and a closed one `Aborted`."""
@@ -121,12 +132,9 @@ class Mailbox:
             raise Aborted("The client is closed.")
         if self.parked:
             raise InternalError(f"{self.name} keeps crashing, and is parked for now.")
-        if len(self._queue) + len(self._taken) >= self._capacity:
-            self._shed += 1
-            raise Overloaded(
-                f"{self.name} already has {self._capacity} calls in hand. "
-                "Try again shortly, or raise limits.max_calls."
-            )
+        if self.is_full():
+            self.count_shed()
+            raise Overloaded(self.refusal)
         envelope = Envelope(message, budget or Budget(0, inf, TRACE.get()))
         self._accepted += 1
         self._queue.append(envelope)

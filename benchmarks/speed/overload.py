@@ -9,13 +9,13 @@ from plait.load import Load, Traffic
 from plait.load.driver import drive
 from plait.load.targets import Embedded, open_daemon
 
-ROUNDS = 3
+ROUNDS = 9  # Many short ones, since a shared machine's speed drifts within seconds.
 firsts = count(0, 10**7)
 
 
 async def measure(target):
     async def run(**shape):
-        load = Load(duration=8, warmup=3, timeout=30, **shape)
+        load = Load(duration=5, warmup=2, timeout=30, **shape)
         return await drive(target, load, Traffic(first=next(firsts)))
 
     ratios = {2: [], 10: []}

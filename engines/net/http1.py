@@ -1,4 +1,4 @@
-"""HTTP/1.1 for a client, without I/O: write a request, and parse its reply with llhttp."""
+"""HTTP/1.1 without I/O: write a head, and parse a reply with llhttp."""
 
 import re
 from collections.abc import Sequence
@@ -11,21 +11,25 @@ Headers = Sequence[tuple[bytes, bytes]]
 MAX_HEAD_BYTES = 100 * 1024
 
 _TOKEN = rb"[-!#$%&'*+.^_`|~0-9A-Za-z]+"
-_REQUEST_HEAD = re.compile(
-    rb"%s [!-~]+ HTTP/1\.1\r\n(?:%s: [\t -~\x80-\xff]*\r\n)*\r\n" % (_TOKEN, _TOKEN)
+_HEAD = re.compile(
+    rb"(?:%s [!-~]+ HTTP/1\.1|HTTP/1\.1 [ -~]+)\r\n(?:%s: [\t -~\x80-\xff]*\r\n)*\r\n"
+    % (_TOKEN, _TOKEN)
 )
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _LENGTH = re.compile(rb"^content-length:(.*)\n", re.IGNORECASE | re.MULTILINE)
 
 
-def write_request(method: str, target: bytes, headers: Headers) -> bytes:
-    """The error repeats nothing, since a header can hold a key."""
-    lines = [b"%s %s HTTP/1.1" % (method.encode(), target), *map(b": ".join, headers), b"\r\n"]
+def write_head(first_line: bytes, headers: Headers) -> bytes:
+    """Of a request or of a reply. The error repeats nothing, since a header can hold a key."""
+    lines = [first_line, *map(b": ".join, headers), b"\r\n"]
     head = b"\r\n".join(lines)
-    if head.count(b"\n") != len(lines) or not _REQUEST_HEAD.fullmatch(head):
-        problem = "a request header has characters that HTTP does not allow"
-        raise httpx.LocalProtocolError(problem) from None
+    if head.count(b"\n") != len(lines) or not _HEAD.fullmatch(head):
+        raise httpx.LocalProtocolError("a header has characters that HTTP does not allow") from None
     return head
+
+
+def write_request(method: str, target: bytes, headers: Headers) -> bytes:
+    return write_head(b"%s %s HTTP/1.1" % (method.encode(), target), headers)
 
 
 def _bad_reply() -> httpx.RemoteProtocolError:

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 
 import httpx
-import hypercorn.trio
 import trio
 
 from plait.actors.runtime import Runtime
 from plait.server.app import open_app
+from plait.server.http import serve_http
 from plait.server.live import LiveClient
 from plait.settings import load_config
 from tests.support import pages
@@ -88,17 +88,20 @@ def run_world(folder):
     stock(web)
     listener = socket.create_server(("127.0.0.1", 0))
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    options = hypercorn.Config()
-    options.bind, options.graceful_timeout = [f"fd://{listener.detach()}"], 0
     stop = threading.Event()
 
     async def serve():
         build = partial(Runtime, transport=web, resolver=web.resolve, state_dir=folder / "state")
         live = LiveClient(config, partial(load_config, config), build)
         settings = load_config(config).server
-        async with open_app(live, TOKEN, folder / "state", trio.Event(), settings) as app:
-            stopped = partial(trio.to_thread.run_sync, stop.wait, abandon_on_cancel=True)
-            await hypercorn.trio.serve(app, options, shutdown_trigger=stopped, mode="asgi")
+        draining = trio.Event()
+        async with (
+            open_app(live, TOKEN, folder / "state", draining, settings) as app,
+            trio.open_nursery() as nursery,
+        ):
+            nursery.start_soon(serve_http, app, [listener], draining, 0)
+            await trio.to_thread.run_sync(stop.wait, abandon_on_cancel=True)
+            draining.set()
 
     thread = threading.Thread(target=trio.run, args=(serve,))
     thread.start()

@@ -1,4 +1,5 @@
 import json
+import re
 import socket
 import sys
 import threading
@@ -155,6 +156,40 @@ def test_overload_is_a_503_and_a_new_config_leaves_calls_under_way_alone(daemon,
         assert daemon.http.get("/v1/engines").json()[0]["name"] == "work"
         go.set()
         assert first.result().json()["hits"][0]["engines"] == ["home"]
+
+
+def test_a_full_daemon_refuses_in_each_dialect_and_counts_every_refusal(daemon, site):
+    def counted():
+        found = re.search(
+            r'route="/v1/fetch",status="503"} (\S+)', daemon.http.get("/metrics").text
+        )
+        return float(found[1]) if found else 0
+
+    def post(path, **headers):
+        return daemon.http.post(path, json={"query": "two"}, headers=headers)
+
+    daemon.config.write_text(settings_for(site, "limits.max_calls = 1\nsearch.timeout = 91"))
+    go, before = hold(site), counted()
+    with ThreadPoolExecutor() as pool:
+        first = pool.submit(daemon.http.post, "/v1/search", json={"query": "one"})
+        until(lambda: site.requests)
+        assert {code(post("/v1/fetch")) for _ in range(300)} == {(503, "WEB_OVERLOADED")}
+        statistics = daemon.http.get("/v1/statistics").json()
+        assert (counted() - before, statistics["actors"]["dispatcher"]["shed"]) == (300, 300)
+        assert any(e.get("route") == "/v1/fetch" and e["status"] == 503 for e in daemon.log())
+
+        traced = post("/v1/search", **{"X-Request-Id": "shed-trace-01"})
+        slowly = post(daemon.url + "//v1/search", **{"X-Request-Id": "shed-trace-01"})
+        del slowly.headers["date"]
+        assert (dict(traced.headers), traced.content) == (dict(slowly.headers), slowly.content)
+        assert "max_calls" in post("/search").json()["detail"]["error"]
+        assert "max_calls" in daemon.http.get("/search?q=a&format=json").json()["error"]
+        assert post("/v2/search").json()["success"] is False
+        assert post("/v1/search", Authorization="Bearer wrong").status_code == 401
+        assert post("/v1/search", Origin="https://page.example").status_code == 403
+        go.set()
+        assert first.result().status_code == 200
+    assert post("/v1/search").status_code == 200
 
 
 @pytest.mark.parametrize("broken", ["[search", "", "search.engines = ['nope']", None])

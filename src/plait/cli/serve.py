@@ -18,7 +18,7 @@ from plait.server.live import LiveClient
 
 
 async def run_serve(args: Namespace) -> int:
-    modules = ("hypercorn", "prometheus_client", "starlette", "tomlkit", "trio_parallel")
+    modules = ("prometheus_client", "starlette", "tomlkit", "trio_parallel")
     require_extra("server", "plait serve", *modules)
     from plait.server.daemon import serve
     from plait.server.worker import Worker

@@ -13,8 +13,9 @@ import trio
 from msgspec import Struct
 
 from plait.client import Client
-from plait.engines.net.exchange import Reply, TooLarge, exchange
-from plait.engines.net.transport import Transport
+from plait.engines.net.exchange import Reply, TooLarge, read_body
+from plait.engines.net.proxies import Endpoint
+from plait.engines.net.transport import Outgoing, Progress, Transport
 from plait.engines.service import PLACEHOLDER_KEY
 from plait.load.plan import Call
 from plait.protocol.errors import InvalidRequest, InvalidURL, Overloaded, PlaitError, ProviderError
@@ -27,6 +28,7 @@ T = TypeVar("T")
 _CONNECTIONS = 8_192
 _MAX_REPLY_BYTES = 50_000_000
 _PATIENCE = 10.0
+_NO_HEADERS = httpx.Headers()
 _CODE = re.compile(r"[A-Z_]{1,40}")
 
 
@@ -99,10 +101,15 @@ class Daemon:
     def __init__(self, url: str, token: str, transport: Transport) -> None:
         self.name = f"daemon at {url}"
         self.simulated = False
-        self._url = url
-        self._headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        address = httpx.URL(url)
+        self._origin = Endpoint.of(address)
+        self._base = address.raw_path.rstrip(b"/")
+        self._headers = [
+            (b"Host", address.netloc),
+            (b"Authorization", f"Bearer {token}".encode()),
+            (b"Content-Type", b"application/json"),
+        ]
         self._transport = transport
-        self._addresses: dict[str, httpx.URL] = {}
 
     async def call(self, call: Call) -> Ending:
         fetching = call.ability == "fetch"
@@ -168,12 +175,13 @@ class Daemon:
             raise ProviderError(problem) from None
 
     async def _send(self, path: str, body: object = None) -> Reply:
-        if path not in self._addresses:
-            self._addresses[path] = httpx.URL(self._url + path)
-        method, content = ("POST", msgspec.json.encode(body)) if body else ("GET", None)
-        url = self._addresses[path]
-        request = httpx.Request(method, url, headers=self._headers, content=content)
-        return await exchange(self._transport, request, _MAX_REPLY_BYTES)
+        """It spares httpx's objects where it can: they cost more than the daemon's refusals do."""
+        method, content = ("POST", msgspec.json.encode(body)) if body else ("GET", b"")
+        headers = [*self._headers, (b"Content-Length", b"%d" % len(content))]
+        request = Outgoing(method, self._origin, self._base + path.encode(), headers, content)
+        status, fields, stream = await self._transport.send(request, None, Progress())
+        head = Reply(status, _NO_HEADERS if status == 503 else httpx.Headers(fields), b"")
+        return await read_body(head, stream, _MAX_REPLY_BYTES)
 
 
 @asynccontextmanager

@@ -9,6 +9,8 @@ from plait.protocol.addresses import parse_address
 from plait.protocol.config import ServerConfig
 from plait.protocol.errors import PlaitError
 
+OPEN_PATHS = ("/healthz", "/readyz")
+
 _HOST = re.compile(r"(\[[^\]]*\]|[^:]*)(:\d*)?")
 
 

@@ -21,6 +21,7 @@ from plait.server.replies import json_body, json_reply
 from plait.server.schemas import flat_schema
 from plait.server.sessions import Sessions
 
+CALL_PATHS = ("/v1/search", "/v1/search/stream", "/v1/fetch", "/v1/research")
 EVENT_STREAM = "text/event-stream"
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import trio
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Match, Route, Router
+from starlette.routing import Match, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from plait.engines.extras import require_extra
@@ -16,16 +16,19 @@ from plait.protocol.config import ServerConfig
 from plait.protocol.errors import NotFound, Overloaded, PlaitError
 from plait.protocol.results import EngineStatus
 from plait.server import openapi
-from plait.server.api import Api
+from plait.server.api import CALL_PATHS, Api
 from plait.server.console.routes import open_console
 from plait.server.dropin import routes as dropin
 from plait.server.forwarding import Forwarder
 from plait.server.gate import HANDLES_DISCONNECTS, Gate
+from plait.server.http.connection import Application
 from plait.server.live import LiveClient
 from plait.server.metrics import Metrics
 from plait.server.owners import NamedMcpSessions, node_name
+from plait.server.records import Records
 from plait.server.replies import error_reply, json_reply
 from plait.server.sessions import Sessions
+from plait.server.shedding import Shedder
 from plait.server.worker import Worker
 
 
@@ -41,7 +44,7 @@ async def open_app(
     draining: trio.Event,
     settings: ServerConfig,
     worker: Worker | None = None,
-) -> AsyncIterator[ASGIApp]:
+) -> AsyncIterator[Application]:
     node = node_name(settings)
     sessions, metrics = Sessions(live, node), Metrics()
     operations = Api(live, sessions).operations()
@@ -85,24 +88,26 @@ async def open_app(
             Route("/openapi.json", describe),
         ]
         app = Forwarder(_Routes(routes), worker) if worker else _Routes(routes)
-        yield Gate(app, live, token, metrics, dropin.explain, console.admits)
+        records = Records(live, metrics)
+        gate = Gate(app, live, token, records, dropin.explain, console.admits)
+        shedder = Shedder(live, token, records, {*CALL_PATHS, *dropin.PATHS}, dropin.explain)
+        yield Application(gate, shedder.refusal)
 
 
-class _Routes(Router):
-    """Starlette's router, with plait's errors and without its redirects."""
+class _Routes:
+    """Unlike Starlette's router, it gives plait's errors, and no redirects."""
 
-    async def app(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
-            return await super().app(scope, receive, send)
-        # A base URL that ends in a slash makes some clients ask for `//search`.
-        scope["path"] = "/" + scope["path"].strip("/")
+    def __init__(self, routes: list[Route]) -> None:
+        self._routes = routes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         allowed: set[str] = set()
-        for route in self.routes:
+        for route in self._routes:
             match, found = route.matches(scope)
             if match is Match.FULL:
                 scope.update(found, route=route)
                 return await route.handle(scope, receive, send)
-            if match is Match.PARTIAL and isinstance(route, Route):
+            if match is Match.PARTIAL:
                 allowed |= route.methods or set()
         if not allowed:
             raise NotFound("There is no such route. /openapi.json lists them.")

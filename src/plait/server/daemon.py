@@ -9,8 +9,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-import hypercorn
-import hypercorn.trio
 import trio
 
 from plait.actors.runtime import Runtime
@@ -18,6 +16,7 @@ from plait.protocol.config import Config, ServerConfig
 from plait.protocol.errors import ConfigError
 from plait.server.app import open_app
 from plait.server.console.signin import invitation
+from plait.server.http import serve_http
 from plait.server.live import LiveClient
 from plait.server.logs import log_as_json
 from plait.server.parsers import open_parsers
@@ -73,12 +72,7 @@ async def serve(
                     nursery.start_soon(worker.follow_parent, draining)
                 else:
                     await announce(listener, token, token_file, state_dir)
-                await hypercorn.trio.serve(
-                    app,  # type: ignore[arg-type]
-                    _hypercorn_config(settings, listeners),
-                    shutdown_trigger=draining.wait,
-                    mode="asgi",
-                )
+                await serve_http(app, listeners, draining, settings.drain)
                 nursery.cancel_scope.cancel()
 
 
@@ -99,18 +93,6 @@ def bind(settings: ServerConfig) -> socket.socket:
     except (OSError, OverflowError) as error:
         reason = str(getattr(error, "strerror", None) or error).partition(" (")[0]
         raise ConfigError(f"Cannot listen on {settings.host}:{settings.port}: {reason}.") from None
-
-
-def _hypercorn_config(settings: ServerConfig, listeners: list[socket.socket]) -> hypercorn.Config:
-    config = hypercorn.Config()
-    config.bind = [f"fd://{listener.detach()}" for listener in listeners]
-    config.backlog = _BACKLOG
-    config.graceful_timeout = settings.drain
-    config.keep_alive_timeout = 75  # Longer than load balancers keep theirs, so they close first.
-    config.keep_alive_max_requests = 1_000_000
-    config.include_server_header = False
-    config.errorlog = logging.getLogger("hypercorn")
-    return config
 
 
 def _tune_process() -> None:

@@ -49,9 +49,9 @@ class Forwarder:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Only the workers' own sockets have no address.
-        if scope["type"] != "http" or scope["server"] is None:
+        if scope["server"] is None:
             return await self._app(scope, receive, send)
-        if scope["method"] == "GET" and scope["path"].strip("/") == "metrics":
+        if scope["method"] == "GET" and scope["path"] == "/metrics":
             return await (await self._scrape(scope))(scope, receive, send)
         owner = worker_for(scope, self._worker.settings)
         if owner is None or owner == self._worker.number:

@@ -8,6 +8,7 @@ from pathlib import Path
 import trio
 
 from plait.actors.events import Events
+from plait.actors.mailbox import Mailbox
 from plait.actors.runtime import Runtime
 from plait.client import Client
 from plait.engines.stamp import file_stamp
@@ -59,6 +60,10 @@ class LiveClient:
     def config(self) -> Config:
         self._refresh()
         return self._current.config
+
+    def admission(self) -> tuple[Config, Mailbox]:
+        """The configuration as it is now, and the mailbox that a call would go to."""
+        return self.config, self._current.runtime.dispatcher
 
     @contextmanager
     def lease(self) -> Iterator[Client]:

@@ -1,5 +1,7 @@
 """Prometheus metrics. Labels are routes, engines and statuses: nothing that a caller chose."""
 
+from collections import defaultdict
+
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from prometheus_client.exposition import generate_latest
 
@@ -25,6 +27,7 @@ class Metrics:
             return Histogram(f"plait_{name}", meaning, labels, buckets=_BUCKETS, registry=registry)
 
         self._requests = counter("requests", "HTTP requests.", "route", "status")
+        self._shed: defaultdict[str, int] = defaultdict(int)
         self._request_time = histogram("request_seconds", "Time to answer a request.", "route")
         self._jobs = counter(
             "engine_jobs", "Jobs that engines ended.", "engine", "ability", "status"
@@ -49,6 +52,10 @@ class Metrics:
         self._requests.labels(route, status).inc()
         self._request_time.labels(route).observe(seconds)
 
+    def shed(self, route: str) -> None:
+        """It has no time worth recording, and must be counted more cheaply than a label allows."""
+        self._shed[route] += 1
+
     def event(self, event: Event) -> None:
         if isinstance(event, Answered):
             outcome = event.outcome
@@ -70,6 +77,9 @@ class Metrics:
         sessions: int,
         refused: bool,
     ) -> bytes:
+        while self._shed:
+            route, count = self._shed.popitem()
+            self._requests.labels(route, 503).inc(count)
         for gauge in (self._cooldown, self._used, self._messages):
             gauge.clear()  # Engines come and go with the configuration.
         for engine in engines:

@@ -26,10 +26,9 @@ def node_name(settings: ServerConfig) -> str:
 
 def worker_for(scope: Scope, settings: ServerConfig) -> int | None:
     """The worker that must answer a request, or None if any may."""
-    path = scope["path"].strip("/")
-    if path.startswith("v1/browser/sessions"):
+    if scope["path"].startswith("/v1/browser/sessions"):
         return BROWSER_WORKER
-    if path != "mcp":
+    if scope["path"] != "/mcp":
         return None
     headers = Headers(scope=scope)
     if owner := _MCP_OWNER.fullmatch(headers.get(_MCP_SESSION, "")):

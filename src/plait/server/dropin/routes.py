@@ -25,6 +25,7 @@ _JSON_PATHS: dict[str, tuple[Handler, Callable[[PlaitError], Response]]] = {
     "/v2/scrape": (firecrawl.scrape, firecrawl.explain),
 }
 _SEARXNG_PATHS = ("/", "/search")
+PATHS = frozenset({*_JSON_PATHS, *_SEARXNG_PATHS})
 
 
 def routes(live: LiveClient) -> list[Route]:
@@ -41,7 +42,7 @@ def routes(live: LiveClient) -> list[Route]:
 
     return [
         Route(path, endpoint, methods=["GET", "POST"] if path in _SEARXNG_PATHS else ["POST"])
-        for path in {*_JSON_PATHS, *_SEARXNG_PATHS}
+        for path in PATHS
     ]
 
 

@@ -1,0 +1,94 @@
+"""One request and its reply, as ASGI messages."""
+
+from email.utils import formatdate
+from http.client import responses
+from urllib.parse import unquote
+
+import trio
+from starlette.types import Message, Scope
+
+from plait.engines.net.http1 import Headers, write_head
+from plait.server.http.peer import Peer
+from plait.server.http.requests import Request
+
+_DISCONNECT = "http.disconnect"
+
+
+class Exchange:
+    def __init__(self, peer: Peer, request: Request, draining: trio.Event) -> None:
+        self.started = False
+        self.reusable = False
+        """The reply is whole, and has not told the client that the connection will close."""
+        self._peer = peer
+        self._request = request
+        self._draining = draining
+        self._invited = self._body_given = self._bodiless = self._chunked = self._keep = False
+        self._unsent = b""
+
+    def scope(self) -> Scope:
+        request = self._request
+        path, _, query = request.target.partition(b"?")
+        return {
+            "type": "http",
+            "asgi": {"version": "3.0", "spec_version": "2.3"},
+            "http_version": request.version,
+            "method": request.method,
+            "scheme": "http",
+            "path": unquote(path.decode(errors="replace")),
+            "raw_path": path,
+            "query_string": query,
+            "root_path": "",
+            "headers": request.headers,
+            "server": self._peer.server,
+        }
+
+    async def receive(self) -> Message:
+        peer, request = self._peer, self._request
+        if self._body_given:
+            while not (peer.parser.requests or peer.parser.problem):
+                if not await peer.read():
+                    return {"type": _DISCONNECT}
+            await trio.sleep_forever()  # More requests wait their turn, so nothing more is read.
+        if not (self._invited or self.started) and request.awaits_invitation():
+            self._invited = True
+            await peer.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+        while not (request.unread or request.complete):
+            if not await peer.read():
+                return {"type": _DISCONNECT}
+        body, request.unread = b"".join(request.unread), []
+        self._body_given = request.complete
+        return {"type": "http.request", "body": body, "more_body": not request.complete}
+
+    async def send(self, message: Message) -> None:
+        await trio.lowlevel.checkpoint_if_cancelled()
+        if message["type"] == "http.response.start":
+            self._start(message["status"], [*message.get("headers", ())])
+            if self._chunked:  # Any other head goes with its body, in one packet.
+                await self._flush(b"")
+            return
+        body = b"" if self._bodiless else message.get("body", b"")
+        last = not message.get("more_body")
+        if self._chunked:
+            body = (body and b"%x\r\n%s\r\n" % (len(body), body)) + b"0\r\n\r\n" * last
+        self.reusable = await self._flush(body) and last and self._keep
+
+    async def _flush(self, body: bytes) -> bool:
+        head, self._unsent = self._unsent, b""
+        return await self._peer.write(head + body)
+
+    def _start(self, status: int, headers: list[tuple[bytes, bytes]]) -> None:
+        request = self._request
+        self._bodiless = request.method == "HEAD" or status in (204, 304)
+        sized = self._bodiless or b"content-length" in dict(headers)
+        if not sized and request.version == "1.1":  # HTTP/1.0 ends a body by closing.
+            self._chunked = True
+            headers.append((b"transfer-encoding", b"chunked"))
+        self._keep = request.may_be_followed() and not self._draining.is_set()
+        self._unsent = reply_head(status, headers, self._keep)
+        self.started = True
+
+
+def reply_head(status: int, headers: Headers, keep: bool) -> bytes:
+    fields = [*headers, (b"date", formatdate(usegmt=True).encode())]
+    fields += [] if keep else [(b"connection", b"close")]
+    return write_head(b"HTTP/1.1 %d %s" % (status, responses.get(status, "").encode()), fields)

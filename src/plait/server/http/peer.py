@@ -1,0 +1,76 @@
+"""A client's socket, and the requests that come from it.
+
+It is a plain socket: a trio stream would pass through the scheduler once more for each write.
+"""
+
+import socket
+from contextlib import suppress
+
+import trio
+
+from plait.server.http.requests import RequestParser
+
+IDLE_SECONDS = 75.0
+"""Longer than load balancers keep an idle connection, so that they close first."""
+
+_READ_BYTES = 32_000
+
+
+class Peer:
+    def __init__(self, sock: socket.socket) -> None:
+        self.parser = RequestParser()
+        self.server: tuple[str, int] | None = None
+        """Our end's address. A Unix socket has none."""
+        self._socket = sock
+        sock.setblocking(False)
+        if sock.family in (socket.AF_INET, socket.AF_INET6):
+            self.server = sock.getsockname()[:2]
+            with suppress(OSError):
+                sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+
+    async def read(self) -> bool:
+        """Parse what comes next. False if nothing more will."""
+        if self.parser.problem or not (data := await self._receive()):
+            return False
+        self.parser.feed(data)
+        return True
+
+    async def write(self, data: bytes) -> bool:
+        """False if the client has left, or takes nothing. `read` then says so too."""
+        unsent = memoryview(data)
+        while unsent:
+            try:
+                unsent = unsent[self._socket.send(unsent) :]
+            except BlockingIOError:
+                with trio.move_on_after(IDLE_SECONDS):
+                    await trio.lowlevel.wait_writable(self._socket)
+                    continue
+                self._shut(socket.SHUT_RDWR)
+            except OSError:
+                return False
+        return True
+
+    async def linger(self) -> None:
+        """Closing while the client still sends would be a reset, which can lose it the reply."""
+        self._shut(socket.SHUT_WR)
+        while await self._receive():
+            pass
+
+    def close(self) -> None:
+        self.parser.close()
+        trio.lowlevel.notify_closing(self._socket)
+        self._socket.close()
+
+    async def _receive(self) -> bytes:
+        while True:
+            await trio.lowlevel.wait_readable(self._socket)
+            try:
+                return self._socket.recv(_READ_BYTES)
+            except BlockingIOError:
+                continue
+            except OSError:
+                return b""
+
+    def _shut(self, how: int) -> None:
+        with suppress(OSError):
+            self._socket.shutdown(how)
