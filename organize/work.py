@@ -9,6 +9,7 @@ from plait.organize.merging import MAX_VERSION_CHARS, judge, merge
 from plait.organize.paging import cut
 from plait.organize.passages import focus
 from plait.organize.reader import read
+from plait.organize.relinking import absolute_links
 from plait.protocol.config import LOCAL, Config
 from plait.protocol.document import Document
 from plait.protocol.errors import ProviderError, UnsupportedContentType
@@ -60,7 +61,8 @@ def _document(received: Received, url: str) -> Document:
         verdict = judge(received.body, received.title)
         if verdict == "garbled":
             raise ProviderError("its text is garbled")
-        return Document(markdown=received.body, verdict=verdict)
+        text = absolute_links(received.body, received.file) if received.file else received.body
+        return Document(markdown=text, verdict=verdict)
     try:
         return read(received.body, url, received.content_type)
     except UnsupportedContentType:

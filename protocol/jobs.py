@@ -5,6 +5,7 @@ from typing import ClassVar, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
+from plait.protocol.document import RepositoryFile
 from plait.protocol.errors import PlaitError
 from plait.protocol.requests import Ask, Recency
 from plait.protocol.results import Outcome
@@ -87,6 +88,8 @@ class Received(Struct, frozen=True):
     redirects: tuple[str, ...] = ()
     fresh_for: float = 0.0
     """How long its HTTP headers let a shared cache keep it."""
+    file: RepositoryFile | None = None
+    """For Markdown from a repository: what its relative links resolve against."""
 
 
 class Answer(Struct, Generic[T], frozen=True):

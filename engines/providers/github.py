@@ -14,6 +14,7 @@ from plait.engines.fields import dig, hits, rows, text
 from plait.engines.net.exchange import Reply
 from plait.engines.provider import Provider
 from plait.engines.providers._queries import require_host
+from plait.protocol.document import RepositoryFile
 from plait.protocol.errors import InvalidURL
 from plait.protocol.jobs import Found, Query, Received
 from plait.protocol.urls import Target, parse_target
@@ -23,6 +24,7 @@ _ROUTE = re.compile(
     r"/(?P<owner>[\w-]+)/(?P<name>[\w.-]+?)(?:\.git)?(?:/?|/blob/(?P<ref>[^/]+)/(?P<file>.*[^/]))",
     re.ASCII,
 )
+_BLOB = re.compile(r"(?P<repository>https://github\.com/[\w-]+/[\w.-]+)/blob/(?P<rest>\S{1,1000})")
 _NOT_OWNERS = (
     "about account advisories apps codespaces collections contact copilot customer-stories "
     "enterprise enterprises events explore features issues login marketplace new notifications "
@@ -88,7 +90,7 @@ class GitHub(Provider):
         # Nothing else in the reply says so: only a private file's download link needs a token.
         if "?token=" in text(file, "download_url") and not self.options.private:
             raise Declined("the repository is private, and the private option is off")
-        return _as_page(await _content(call, path, file), text(file, "name"), route, target)
+        return _as_page(await _content(call, path, file), file, route, target)
 
     def classify(self, call: Call, reply: Reply, data: Any) -> Failure | None:
         if reply.location is not None:
@@ -143,14 +145,25 @@ async def _content(call: Call, path: str, file: Any) -> bytes:
         raise malformed() from None
 
 
-def _as_page(content: bytes, name: str, route: re.Match[str], target: Target) -> Received:
-    title = f"{route['owner']}/{route['name']}"
+def _place(file: Any) -> RepositoryFile | None:
+    """A branch's name may hold slashes too, so the path is counted off from the end."""
+    page = _BLOB.fullmatch(text(file, "html_url"))
+    if page is None:
+        return None
+    ref, *path = page["rest"].rsplit("/", text(file, "path").count("/") + 1)
+    root, raw_root = (f"{page['repository']}/{view}/{ref}/" for view in ("blob", "raw"))
+    return RepositoryFile(root=root, raw_root=raw_root, path="/".join(path))
+
+
+def _as_page(content: bytes, file: Any, route: re.Match[str], target: Target) -> Received:
+    name, title = text(file, "name"), f"{route['owner']}/{route['name']}"
     if route["file"]:
         name = unquote(route["file"])
         title += f": {name}"
     extension = name.rpartition(".")[2].lower()
     if extension in ("md", "markdown", "mdx"):
-        return Received(content.decode("utf-8-sig", "replace"), title, target.url, 200)
+        markdown = content.decode("utf-8-sig", "replace")
+        return Received(markdown, title, target.url, 200, file=_place(file))
     # An HTML file is source code here, as it is on the page.
     other = "application/octet-stream" if b"\0" in content[:8000] else "text/plain; charset=utf-8"
     return Received(content, title, target.url, 200, _CONTENT_TYPES.get(extension, other))

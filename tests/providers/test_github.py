@@ -133,3 +133,15 @@ async def test_plait_reads_the_page_itself_when_the_api_cannot(autojump_clock, f
     async with provider.web.client(engines=engines) as client:
         page = await client.fetch(f"{ROOT}/blob/fix/it/a.md")
     assert (page.sources, len(provider.requests)) == (("local",), 2)
+
+
+async def test_a_readmes_relative_links_lead_into_the_repository(autojump_clock, fake):
+    provider = fake("github-fetch")
+    provider.reply = file(
+        b"[Use](use.md) ![Chart](/chart.png)",
+        path="docs/README.md",
+        html_url=f"{ROOT}/blob/release/2/docs/README.md",
+    )
+    assert (await provider.once(ROOT)).result.markdown == (
+        f"[Use]({ROOT}/blob/release/2/docs/use.md) ![Chart]({ROOT}/raw/release/2/chart.png)"
+    )
