@@ -21,7 +21,7 @@ from plait.protocol.jobs import Job
 from plait.protocol.wording import duration
 
 _KEY_FAILURES = ("rate_limited", "quota_exhausted", "insufficient_credits", "auth_failed")
-_TOO_BUSY = "its time ran out while it was busy"
+_TOO_BUSY = "it was busy with other calls"
 
 
 class Engine(JobActor):
@@ -38,9 +38,11 @@ class Engine(JobActor):
         self._turns = trio.Semaphore(limit) if limit else None
 
     async def perform(self, envelope: Envelope[Any], job: Job[Any]) -> tuple[Any, str]:
-        deadline = trio.current_time() + (self._service.config.timeout or job.timeout)
+        seconds = self._service.config.timeout or job.timeout
+        deadline = trio.current_time() + seconds
         if self._turns:
-            with trio.move_on_at(deadline) as waiting:
+            # A request with little time left would time out, and a healthy provider be paused.
+            with trio.move_on_after(seconds / 2) as waiting:
                 await self._turns.acquire()
             if waiting.cancelled_caught:
                 raise Declined(_TOO_BUSY, status="timeout")

@@ -165,9 +165,8 @@ class Runtime:
                 nursery.cancel_scope.shield = True
                 nursery.cancel_scope.cancel()
         except BaseExceptionGroup as group:
-            raised = first_error(
-                group
-            )  # Ctrl-C or an exit, which struck while an actor was running.
+            # Ctrl-C or an exit, which struck while an actor was running.
+            raised = first_error(group)
         finally:
             if self._pool:
                 self._pool.close_idle()
@@ -218,7 +217,7 @@ def _store(
         return MemoryStore(clock, size)
     from plait.actors.file_store import FileStore
 
-    return FileStore(Path(folder).expanduser() / name, clock, size)
+    return FileStore(Path(os.path.expanduser(folder), name), clock, size)
 
 
 def _scratch(

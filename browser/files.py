@@ -22,7 +22,7 @@ _STEM_BYTES = 180
 
 def data_folder(settings: BrowserConfig) -> Path:
     if settings.data_dir:
-        return Path(settings.data_dir).expanduser().absolute()
+        return Path(os.path.expanduser(settings.data_dir)).absolute()
     return user_data_path("plait", appauthor=False) / "browser"
 
 
@@ -68,7 +68,9 @@ class Files:
         """This session's downloads. It is made on first use."""
         self._private = [data_folder(settings) / name for name in ("logins", "profiles")]
         given = settings.upload_dirs
-        self._readable = [downloads] if given is None else [Path(d).expanduser() for d in given]
+        self._readable = (
+            [downloads] if given is None else [Path(os.path.expanduser(d)) for d in given]
+        )
 
     def reserve(self, name: str) -> Path:
         """Create an empty file in the session's folder, under a name that nothing else has."""

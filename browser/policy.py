@@ -1,20 +1,11 @@
 """Where a browser may go."""
 
-from collections.abc import Iterable
-
 from plait.browser.errors import Blocked, Refused
 from plait.engines.net.dial import Resolver, lookup
 from plait.protocol.addresses import Guard
 from plait.protocol.config import Config
-from plait.protocol.errors import BlockedURL, ConfigError, InvalidURL
-from plait.protocol.urls import Target, parse_domain, parse_target, within
-
-
-def domains(setting: str, names: Iterable[str]) -> tuple[str, ...]:
-    parsed = [parse_domain(name) for name in names]
-    if not all(parsed):
-        raise ConfigError(f"{setting} takes domains without a path, like example.com.")
-    return tuple(filter(None, parsed))
+from plait.protocol.errors import BlockedURL, InvalidURL
+from plait.protocol.urls import Target, parse_domains, parse_target, within
 
 
 def origin_of(url: str) -> str:
@@ -27,7 +18,9 @@ class Policy:
         allowed = config.browser.allowed_domains
         self.guard = Guard.allowing(config.network.allow)
         self._resolver = resolver
-        self.domains = None if allowed is None else domains("browser.allowed_domains", allowed)
+        self.domains = (
+            None if allowed is None else parse_domains("browser.allowed_domains", allowed)
+        )
 
     def destination(self, url: str) -> Target:
         """Check a URL that is about to be opened, as far as that needs no DNS."""

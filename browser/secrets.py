@@ -9,9 +9,8 @@ from html.entities import codepoint2name
 from typing import Any
 
 from plait.browser.errors import Refused
-from plait.browser.policy import domains
 from plait.protocol.browser import SecretConfig
-from plait.protocol.urls import within
+from plait.protocol.urls import parse_domains, within
 
 _PLACEHOLDER = re.compile(r"\{\{\s*secret:\s*([^{}]*?)\s*\}\}")
 # Text is cut short with an ellipsis. This much of a secret before one is masked too.
@@ -26,7 +25,7 @@ class Secrets:
     def __init__(self, settings: Mapping[str, SecretConfig]) -> None:
         self._settings = settings
         self._domains = {
-            name: domains(f"browser.secrets.{name}.domains", secret.domains)
+            name: parse_domains(f"browser.secrets.{name}.domains", secret.domains)
             for name, secret in settings.items()
         }
         # A value stays masked after its variable changes, since a page may still hold it.

@@ -28,7 +28,7 @@ class _Contents(_Head, forbid_unknown_fields=True):
 
 def state_dir() -> Path:
     named = os.environ.get("PLAIT_STATE_DIR")
-    return Path(named).expanduser() if named else user_state_path("plait", appauthor=False)
+    return Path(os.path.expanduser(named)) if named else user_state_path("plait", appauthor=False)
 
 
 def from_environment(variable: str) -> str:

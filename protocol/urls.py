@@ -2,15 +2,17 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Collection
 from urllib.parse import unquote_to_bytes
 
 import ada_url
 from msgspec import Struct
 from msgspec.structs import replace
 
-from plait.protocol.errors import InvalidURL
+from plait.protocol.errors import ConfigError, InvalidURL
 
 MAX_URL_CHARS = 16_384
+BARE_HOST = re.compile(r"([\w-]+\.)+(?P<ending>[^\W\d_]{2,})(:\d+)?(?P<rest>[/?#]\S*)?")
 
 # Browsers ignore control characters before a URL, and tabs and line breaks anywhere in it.
 _USERINFO = re.compile(
@@ -92,6 +94,18 @@ def parse_domain(text: str) -> str | None:
     host = target.host.rstrip(".")
     bare = target.path == "/" and not target.query and not target.authorization
     return host if bare and _DOMAIN.fullmatch(host) else None
+
+
+def parse_domains(setting: str, names: Collection[str]) -> tuple[str, ...]:
+    domains = tuple(filter(None, map(parse_domain, names)))
+    if len(domains) < len(names):
+        raise ConfigError(f"{setting} takes domains without a path, like docs.python.org.")
+    return domains
+
+
+def with_scheme(text: str) -> str:
+    """As people type it, `example.com/a` means `https://example.com/a`."""
+    return f"https://{text}" if BARE_HOST.fullmatch(text) else text
 
 
 def within(host: str, domain: str) -> bool:

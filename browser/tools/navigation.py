@@ -1,6 +1,5 @@
 """Going places."""
 
-import re
 from typing import Annotated
 from urllib.parse import quote_plus
 
@@ -12,7 +11,7 @@ from plait.browser.tab import Tab
 from plait.browser.tool import Url, Words, tool
 from plait.protocol.browser import ToolResult
 from plait.protocol.requests import checked_search
-from plait.protocol.urls import without_password
+from plait.protocol.urls import with_scheme, without_password
 from plait.protocol.validation import suggest
 
 _SEARCH_PAGES = {
@@ -20,12 +19,11 @@ _SEARCH_PAGES = {
     "duckduckgo": "https://duckduckgo.com/?q={query}",
     "google": "https://www.google.com/search?q={query}",
 }
-_BARE_HOST = re.compile(r"([\w-]+\.)+[^\W\d_]{2,}(:\d+)?([/?#]\S*)?")
 
 
 async def open_page(session: Session, url: str) -> bool:
     url = url.strip()
-    return await session.tab.navigate(f"https://{url}" if _BARE_HOST.fullmatch(url) else url)
+    return await session.tab.navigate(with_scheme(url))
 
 
 async def whereabouts(session: Session, verb: str) -> ToolResult:

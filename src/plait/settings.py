@@ -1,25 +1,19 @@
 """Load and check a configuration."""
 
 import os
-import tomllib
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 
 from plait.protocol.addresses import Guard
 from plait.protocol.config import Config, EngineConfig
-from plait.protocol.errors import ConfigError, PlaitError
-from plait.protocol.urls import parse_domain
+from plait.protocol.errors import ConfigError
+from plait.protocol.urls import parse_domains
 from plait.protocol.validation import convert
-
-T = TypeVar("T")
+from plait.user_files import load_toml
 
 ConfigSource = Config | str | os.PathLike[str] | None
-
-MAX_CONFIG_BYTES = 1_000_000
 
 
 def load_config(source: ConfigSource = None) -> Config:
@@ -34,47 +28,6 @@ def load_config(source: ConfigSource = None) -> Config:
     if not isinstance(source, str | os.PathLike):
         raise ConfigError("The configuration is None, a plait.Config or the path of a TOML file.")
     return load_toml(source, parse_config)
-
-
-def load_toml(source: str | os.PathLike[str], parse: Callable[[dict[str, Any]], T]) -> T:
-    """What `parse` makes of a file. Every error names the file."""
-    path = Path(os.path.expanduser(source))  # `Path.expanduser` raises for an unknown user.
-    text = read_text(path, MAX_CONFIG_BYTES, ConfigError)
-    try:
-        return parse(parse_toml(text))
-    except ConfigError as error:
-        raise ConfigError(f"{path}: {error}") from None
-
-
-def parse_toml(text: str) -> dict[str, Any]:
-    try:
-        return tomllib.loads(text)
-    except ValueError as error:  # A huge integer raises this, and not `TOMLDecodeError`.
-        raise ConfigError(f"It is not valid TOML: {error}.") from None
-    except RecursionError:
-        raise ConfigError("It is nested too deeply.") from None
-
-
-def read_bytes(path: Path, limit: int, error: type[PlaitError]) -> bytes:
-    """At most `limit` + 1 bytes of a user's file."""
-    try:
-        with path.open("rb") as file:
-            return file.read(limit + 1)
-    except OSError as cause:
-        raise error(f"Cannot read {path}: {cause.strerror}.") from None
-
-
-def read_text(path: Path, limit: int, error: type[PlaitError]) -> str:
-    return decode_text(read_bytes(path, limit, error), str(path), limit, error)
-
-
-def decode_text(data: bytes, name: str, limit: int, error: type[PlaitError]) -> str:
-    if len(data) > limit:
-        raise error(f"{name} is larger than {limit:,} bytes.")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise error(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def parse_config(data: dict[str, Any]) -> Config:
@@ -96,12 +49,12 @@ def parse_config(data: dict[str, Any]) -> Config:
                 f'network.allow takes addresses and ranges like "10.0.0.0/8", not "{block}".'
             ) from None
     official = {
-        topic: _domains(f"search.official_sites.{topic}", sites)
+        topic: parse_domains(f"search.official_sites.{topic}", sites)
         for topic, sites in config.search.official_sites.items()
     }
     fetch = replace(
         config.fetch,
-        static_domains=_domains("fetch.static_domains", config.fetch.static_domains),
+        static_domains=parse_domains("fetch.static_domains", config.fetch.static_domains),
         static_extensions=tuple(e.strip(" .*").lower() for e in config.fetch.static_extensions),
     )
     search = replace(config.search, official_sites=official)
@@ -115,10 +68,3 @@ def _engine(name: str, table: object) -> EngineConfig:
         options = {key: value for key, value in table.items() if key not in shared}
         table = {**shared, "options": given | options}
     return convert(table, EngineConfig, ConfigError, f"engines.{name}")
-
-
-def _domains(where: str, names: tuple[str, ...]) -> tuple[str, ...]:
-    domains = tuple(filter(None, map(parse_domain, names)))
-    if len(domains) < len(names):
-        raise ConfigError(f"{where} takes domains without a path, like docs.python.org.")
-    return domains

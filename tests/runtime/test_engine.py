@@ -1,6 +1,7 @@
 """The actor of one provider."""
 
 from codecs import BOM_UTF8
+from contextlib import suppress
 
 import httpx
 import pytest
@@ -9,10 +10,11 @@ import trio
 import plait
 from plait.engines.keys import KeyStore
 from plait.engines.providers.searxng import SearXNG
+from plait.protocol.events import BreakerChanged
 from tests.support.web import DEFAULTS_OFF, HANG, Web, pages, results, statuses, timed
 
 
-async def test_waiting_for_a_turn_ends_at_the_engines_deadline(autojump_clock, nursery):
+async def test_waiting_for_a_turn_takes_at_most_half_the_time(autojump_clock, nursery):
     async def hold_the_turn():
         with trio.move_on_after(20):
             await client.fetch("https://github.com/acme/tides", engines=["github"])
@@ -22,14 +24,34 @@ async def test_waiting_for_a_turn_ends_at_the_engines_deadline(autojump_clock, n
     async with web.client(engines=DEFAULTS_OFF | {"github": {}}) as client:
         nursery.start_soon(hold_the_turn)
         await trio.sleep(1)
-        with pytest.raises(plait.ProviderError, match="while it was busy"):
+        with pytest.raises(plait.ProviderError, match="busy with other calls"):
             await client.search("q")
-        assert (trio.current_time(), len(web.requests)) == (11, 1)
+        assert (trio.current_time(), len(web.requests)) == (6, 1)
 
-        await trio.sleep(10)
+        await trio.sleep(15)
         web.serve("api.github.com", httpx.Response(200, json={"items": []}))
         result, took = await timed(client.search("q"))
     assert (statuses(result), took) == ({"github": "empty"}, 0)
+
+
+@pytest.mark.parametrize(("delay", "paused"), [(1.5, False), (HANG, True)])
+async def test_a_queue_for_turns_pauses_only_an_engine_that_hangs(autojump_clock, delay, paused):
+    async def search(number):
+        with suppress(plait.ProviderError):
+            await client.search(f"q{number}")
+
+    web = Web()
+    web.serve("api.github.com", lambda request: httpx.Response(200, json={"items": []}), delay)
+    async with web.client(engines=DEFAULTS_OFF | {"github": {}}) as client:
+        async with client.events(10_000) as events, trio.open_nursery() as nursery:
+            for number in range(200):
+                nursery.start_soon(search, number)
+                await trio.sleep(0.4)
+            trips = []
+            with trio.move_on_after(20):
+                async for event in events:
+                    trips += [event] if isinstance(event, BreakerChanged) else []
+    assert bool(trips) == paused
 
 
 async def test_a_providers_bug_is_a_failure_in_events_too(autojump_clock, monkeypatch):

@@ -22,7 +22,7 @@ from plait.cli.session import open_session, user_config
 from plait.protocol.browser import ToolResult
 from plait.protocol.errors import InvalidRequest
 from plait.protocol.urls import Target, parse_target
-from plait.settings import read_bytes
+from plait.user_files import read_bytes
 
 _MAX_SCRIPT_BYTES = 20_000_000
 

@@ -15,12 +15,12 @@ from plait.protocol.fusion import Cut, Read
 from plait.protocol.jobs import Received
 from plait.protocol.requests import checked_fetch
 from plait.protocol.results import Outcome, Page
-from plait.settings import decode_text, read_bytes, read_text
+from plait.protocol.urls import BARE_HOST, with_scheme
+from plait.user_files import decode_text, read_bytes, read_text
 
 MAX_LIST_BYTES = 50_000_000
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
-_BARE_HOST = re.compile(r"([\w-]+\.)+(?P<ending>[^\W\d_]{2,})(:\d+)?(?P<rest>[/?#]\S*)?")
 _DOCUMENT_ENDINGS = ("csv", "htm", "html", "json", "markdown", "md", "pdf", "txt", "xhtml", "xml")
 
 
@@ -35,24 +35,19 @@ def read_list(name: str) -> list[str]:
     """The URLs in a list file. Blank lines and lines that start with # are passed over."""
     lines = map(str.strip, read_input(name, MAX_LIST_BYTES).splitlines())
     # A spreadsheet quotes a cell that holds a comma.
-    return [as_url(line.strip('"')) for line in lines if line.strip('",;') and line[0] != "#"]
-
-
-def as_url(text: str) -> str:
-    """`example.com/a` means `https://example.com/a`."""
-    return f"https://{text}" if _BARE_HOST.fullmatch(text) else text
+    return [with_scheme(line.strip('"')) for line in lines if line.strip('",;') and line[0] != "#"]
 
 
 def as_source(argument: str) -> str | Path:
     """A mistyped file name is reported as that, and is never looked up as a host."""
     if _SCHEME.match(argument):
         return argument
-    host = _BARE_HOST.fullmatch(argument)
+    host = BARE_HOST.fullmatch(argument)
     # `Path.exists` raises for a name that is too long, as an address can be.
     if not host or os.path.exists(argument.split("/")[0]):
         return Path(argument)
     is_document = not host["rest"] and host["ending"].lower() in _DOCUMENT_ENDINGS
-    return Path(argument) if is_document else as_url(argument)
+    return Path(argument) if is_document else with_scheme(argument)
 
 
 def read_file(path: Path, args: Namespace, config: Config) -> Page:

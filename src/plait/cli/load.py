@@ -16,7 +16,7 @@ from plait.cli.sim import make_simulator, seconds
 from plait.protocol.config import Preset
 from plait.protocol.errors import InvalidRequest
 from plait.protocol.urls import parse_domain
-from plait.settings import read_text
+from plait.user_files import read_text
 
 if TYPE_CHECKING:
     from plait.load import Report, Traffic

@@ -11,8 +11,8 @@ from msgspec import Struct
 from plait.protocol.config import Preset
 from plait.protocol.errors import InvalidRequest
 from plait.protocol.requests import checked_search
-from plait.settings import read_text
 from plait.sim.corpus import page_url
+from plait.user_files import read_text
 
 Ability = Literal["search", "fetch"]
 

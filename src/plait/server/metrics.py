@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.exposition import generate_latest
 
 from plait.protocol.events import Answered, BreakerChanged, Event, Restarted, Settled
-from plait.protocol.results import EngineStatus
+from plait.protocol.results import SUCCESSES, EngineStatus
 from plait.protocol.statistics import Statistics
 
 _BUCKETS = (0.01, 0.05, 0.1, 0.25, 0.5, 1, 1.5, 2.5, 5, 10, 30, 60)
@@ -60,7 +60,7 @@ class Metrics:
         if isinstance(event, Answered):
             outcome = event.outcome
             self._jobs.labels(outcome.engine, event.ability, outcome.status).inc()
-            if outcome.status in ("ok", "empty"):
+            if outcome.status in SUCCESSES:
                 self._job_time.labels(outcome.engine).observe(outcome.elapsed_ms / 1000)
         elif isinstance(event, Settled):
             for engine in event.left_behind:

@@ -12,9 +12,9 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import Scope
 
+from plait.engines.net.incoming import Request
 from plait.protocol.errors import Overloaded, PlaitError
 from plait.server.access import check_source, check_token
-from plait.server.http.requests import Request
 from plait.server.live import LiveClient
 from plait.server.records import Records, start_trace
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from plait.protocol.errors import ConfigError
-from plait.settings import read_text
+from plait.user_files import read_text
 
 # The file holds the token alone, so that `$(cat token)` works. The prefix is its format's version.
 _PREFIX = "plait1_"

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from plait.protocol.config import Count, Pause
 from plait.protocol.errors import ConfigError
 from plait.protocol.validation import convert
-from plait.settings import load_toml
+from plait.user_files import load_toml
 
 Share = Annotated[float, Meta(ge=0, le=1)]
 Period = Annotated[float, Meta(gt=0, le=366 * 86_400)]

@@ -4,15 +4,15 @@ import socket
 import struct
 import sys
 from collections.abc import AsyncIterator
-from contextlib import ExitStack, asynccontextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, closing, suppress
 from functools import partial
 from http.client import responses
 from math import inf
 
-import httptools
 import trio
 from msgspec import Struct
 
+from plait.engines.net.incoming import RequestParser
 from plait.protocol.config import Config
 from plait.protocol.errors import InvalidRequest
 from plait.sim.messages import Act, Request
@@ -68,47 +68,22 @@ async def _bind(sock: trio.socket.SocketType, port: int) -> trio.SocketListener:
     return trio.SocketListener(sock)
 
 
-class _Inbox:
-    """Collects requests from httptools' callbacks."""
-
-    def __init__(self) -> None:
-        self.parser = httptools.HttpRequestParser(self)
-        self.requests: list[tuple[Request, bool]] = []
-        """Each with whether the connection stays open after it."""
-        self.on_message_begin()
-
-    def on_message_begin(self) -> None:
-        self._target = self._body = self._values = b""
-
-    def on_url(self, part: bytes) -> None:
-        self._target += part
-
-    def on_header(self, name: bytes, value: bytes) -> None:
-        self._values += value + b" "
-
-    def on_body(self, part: bytes) -> None:
-        self._body += part
-
-    def on_message_complete(self) -> None:
-        method, target = self.parser.get_method().decode(), self._target.decode("latin-1")
-        request = Request(
-            method, target, self._body, key_in(self._values, self._target, self._body)
-        )
-        self.requests.append((request, self.parser.should_keep_alive()))
-
-
 async def _converse(simulator: Simulator, server: str, stream: trio.SocketStream) -> None:
-    inbox, unanswered = _Inbox(), 0
-    with suppress(trio.BrokenResourceError, httptools.HttpParserError, httptools.HttpParserUpgrade):
-        while unanswered <= _MAX_REQUEST_BYTES and (data := await stream.receive_some()):
+    unanswered = 0
+    with suppress(trio.BrokenResourceError), closing(RequestParser()) as parser:
+        async for data in stream:
             unanswered += len(data)
-            inbox.parser.feed_data(data)
-            while inbox.requests:
-                unanswered = 0
-                request, keep_alive = inbox.requests.pop(0)
+            parser.feed(bytes(data))
+            while parser.requests and parser.requests[0].complete:
+                unanswered, sent = 0, parser.requests.popleft()
+                body, values = b"".join(sent.unread), b" ".join(value for _, value in sent.headers)
+                key = key_in(values, sent.target, body)
+                request = Request(sent.method, sent.target.decode("latin-1"), body, key)
                 act = simulator.act(server, request, trio.current_time())
-                if not await _perform(act, stream, request.method == "HEAD") or not keep_alive:
+                if not await _perform(act, stream, sent.method == "HEAD") or not sent.keep_alive:
                     return
+            if parser.problem or unanswered > _MAX_REQUEST_BYTES:
+                return
 
 
 async def _perform(act: Act, stream: trio.SocketStream, head_only: bool) -> bool:

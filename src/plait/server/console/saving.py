@@ -13,7 +13,8 @@ from plait.protocol.errors import ConfigError
 from plait.server.console.changes import Changes, key_changes, plan_edits
 from plait.server.console.lineup import Lineup
 from plait.server.console.toml_edits import apply_edits
-from plait.settings import MAX_CONFIG_BYTES, decode_text, parse_config, parse_toml
+from plait.settings import parse_config
+from plait.user_files import MAX_CONFIG_BYTES, decode_text, parse_toml
 
 
 def save(changes: Changes, path: Path, running: Config) -> None:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import trio
 from starlette.types import ASGIApp
 
+from plait.engines.net.incoming import Request, Unreadable
 from plait.protocol.errors import InvalidRequest
 from plait.server.http.exchange import Exchange, reply_head
 from plait.server.http.peer import IDLE_SECONDS, Peer
-from plait.server.http.requests import Request, Unreadable
 from plait.server.replies import error_reply
 
 _LAST_CALL_SECONDS = 0.25

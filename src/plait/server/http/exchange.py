@@ -8,8 +8,8 @@ import trio
 from starlette.types import Message, Scope
 
 from plait.engines.net.http1 import Headers, write_head
+from plait.engines.net.incoming import Request
 from plait.server.http.peer import Peer
-from plait.server.http.requests import Request
 
 _DISCONNECT = "http.disconnect"
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import trio
 
-from plait.server.http.requests import RequestParser
+from plait.engines.net.incoming import RequestParser
 
 IDLE_SECONDS = 75.0
 """Longer than load balancers keep an idle connection, so that they close first."""

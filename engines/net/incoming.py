@@ -1,4 +1,4 @@
-"""The requests of one connection, parsed by llhttp, without I/O."""
+"""The requests that come to a server on one connection, parsed by llhttp, without I/O."""
 
 from collections import deque
 
