@@ -10,9 +10,11 @@ from typing import NamedTuple
 import httpx
 import msgspec
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
 from plait.browser.errors import Refused
 from plait.browser.logins.formats import parse_login
+from plait.engines.net.incoming import RequestParser
 from plait.engines.providers._events import Events
 from plait.engines.providers._literal import parse_literal
 from plait.organize.merging import merge
@@ -52,6 +54,20 @@ def events(data: bytes) -> None:
     for ending in ("\n", "\r\n", "\r"):
         lines = (line for text in sent for line in [*(f"data: {n}" for n in text.split("\n")), ""])
         assert parse(["".join(line + ending for line in lines).encode()]) == sent
+
+
+def requests(data: bytes) -> None:
+    """Where the bytes of a connection are cut changes nothing about its requests."""
+
+    def parse(parts: list[bytes]) -> object:
+        parser = RequestParser()
+        for part in parts:
+            parser.feed(part)
+        whole = [replace(each, unread=[b"".join(each.unread)]) for each in parser.requests]
+        return whole, parser.problem
+
+    parts = data.split(NEXT)
+    assert parse(parts) == parse([b"".join(parts)])
 
 
 def literal(data: bytes) -> None:
@@ -203,6 +219,15 @@ TARGETS = {
             b"*.b\xc3\xbccher.example.",
         ],
         "http:// hunter2 @ :// \\ %2e %40 xn-- \u3002 \t [::1] utm_a= #! www.bing.com/ck/a?u=a1",
+    ),
+    "requests": Target(
+        requests,
+        [
+            b"POST /a HTTP/1.1\r\nContent-Length: 2\r\n\r\n\x1e{}GET /b?c HTTP/1.0\r\n\r\n",
+            b"POST / HTTP/1.1\r\nConnection: Upgrade\r\nUpgrade: h2c\r\n"
+            b"Transfer-Encoding: chunked\r\n\r\n1\r\na\x1e\r\n0\r\nA: b\r\n\r\n",
+        ],
+        "\r\n \x1e CONNECT HEAD PRI HTTP/2.0 Expect:100-continue Connection:close Content-Length:1",
     ),
     "cookies": Target(
         cookies,

@@ -36,22 +36,28 @@ class Link(NamedTuple):
     host: str
 
 
-def parse_link(given: str, _wrappings: int = 0) -> Link | None:
+def parse_link(given: str) -> Link | None:
     """None for anything but an http or https URL without a password."""
     if (plain := _PLAIN.fullmatch(given)) and (host := _plain_host(plain[1])):
         return Link(given, given, host)
-    return _parse_any(given, _wrappings)
+    outermost = link = _parse_any(given)
+    for _ in range(_MAX_WRAPPINGS + 1):
+        destination = link and _destination(link)
+        if not (destination and (inner := _parse_any(destination))):
+            return link
+        link = inner
+    return outermost
 
 
 @lru_cache(4_096)
 def _plain_host(origin: str) -> str | None:
     """The host, if the origin is in its normal form and has no rules of its own."""
-    link = _parse_any(f"{origin}/", 0)
+    link = _parse_any(f"{origin}/")
     plain = link and link.key == f"{origin}/" and link.host != _TYPESCRIPT
     return link.host if link and plain else None
 
 
-def _parse_any(given: str, wrappings: int) -> Link | None:
+def _parse_any(given: str) -> Link | None:
     given = given.strip()
     if given.startswith("//"):
         given = f"https:{given}"
@@ -64,11 +70,6 @@ def _parse_any(given: str, wrappings: int) -> Link | None:
     scheme, userinfo, authority, host, path, query, fragment = parts.groups()
     if userinfo:
         return None
-    if query and wrappings < _MAX_WRAPPINGS:
-        inner = _destination(host, path, query)
-        if inner and (link := parse_link(inner, wrappings + 1)):
-            return link
-
     query = _without(_TRACKING, query)
     if host == "developer.mozilla.org":
         scheme, query = "https", _without(_MDN_NOISE, query)
@@ -80,8 +81,11 @@ def _parse_any(given: str, wrappings: int) -> Link | None:
     return Link(_untracked(given if _WELL_FORMED.fullmatch(given) else normal), key, host)
 
 
-def _destination(host: str, path: str, query: str) -> str | None:
+def _destination(link: Link) -> str | None:
     """Where a search engine's redirect link leads."""
+    if "?" not in link.key or not (parts := _PARTS.fullmatch(link.key)):
+        return None
+    host, path, query = parts.group(4, 5, 6)
 
     def first(*names: str) -> str:
         values = parse_qs(query)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from sseclient import SSEClient
 
 _BLANK_LINE = re.compile(rb"\n\n|\r\r|\n\r")
+# The parser drops one from the start of whatever it is handed, which depends on the packets.
+_BOM = re.compile(rb"(?<![^\r\n])(?:\xef\xbb\xbf)+")
 
 
 class Events:
@@ -22,6 +24,6 @@ class Events:
         end = max((blank.end() for blank in _BLANK_LINE.finditer(self._pending, start)), default=0)
         if not end:
             return iter(())
-        whole = self._mask(bytes(self._pending[:end]))
+        whole = self._mask(_BOM.sub(b"", self._pending[:end]))
         del self._pending[:end]
         return (event.data for event in SSEClient(chunk for chunk in [whole]).events())
