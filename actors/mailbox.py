@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import inf
-from typing import Any, Generic, Self, TypeVar, cast
+from typing import Any, Generic, NoReturn, Self, TypeVar, cast
 
 import trio
 
@@ -125,6 +125,12 @@ class Mailbox:
     def count_shed(self) -> None:
         """For an asker who saw that there is no room, and so made no message."""
         self._shed += 1
+
+    async def refuse(self) -> NoReturn:
+        """Like `count_shed`, with the error that `ask` would raise."""
+        self.count_shed()
+        await trio.lowlevel.checkpoint()
+        raise Overloaded(self.refusal)
 
     def post(self, message: Ask[R], budget: Budget | None = None) -> Envelope[R]:
         """Never waits: a full mailbox raises `Overloaded`, and a closed one `Aborted`."""

@@ -81,6 +81,8 @@ class Client:
         self, query: str, *, max_results: int = 10, **options: Unpack[SearchOptions]
     ) -> SearchResult:
         """Ask several providers and fuse their hits. Finding nothing is not an error."""
+        if self._runtime.dispatcher.is_full():  # Checking the query costs more than shedding it.
+            await self._runtime.dispatcher.refuse()
         request = checked_search(query=query, max_results=max_results, **options)
         return await self._runtime.dispatcher.ask(request)
 

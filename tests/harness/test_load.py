@@ -117,7 +117,7 @@ async def test_the_page_is_self_contained_and_its_text_stays_text(autojump_clock
 def test_percentiles_are_by_nearest_rank():
     histogram = Histogram()
     for milliseconds in range(1000, 0, -1):
-        histogram.add(milliseconds / 1000)
+        histogram.add(milliseconds)
     assert histogram.latency() == Latency(500, 900, 990, 1000)
 
 

@@ -43,7 +43,10 @@ async def drive(
             callers, clock = Callers(nursery, target, load.timeout, record), -inf
             for moment in load.schedule():
                 if (due := start + moment) > clock:
-                    await trio.sleep_until(due)
+                    # On a busy loop one turn is wait enough, and far cheaper than a timer.
+                    await trio.lowlevel.checkpoint()
+                    if due > trio.current_time():
+                        await trio.sleep_until(due)
                     clock = trio.current_time()
                 recorder.in_flight += 1
                 callers.send(next(calls), due)

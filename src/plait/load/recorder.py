@@ -16,9 +16,10 @@ class Histogram:
         self.count = 0
         self._counts: Counter[float] = Counter()
 
-    def add(self, seconds: float) -> None:
+    def add(self, ms: float) -> None:
+        """Round it first: there is a count for each distinct value."""
         self.count += 1
-        self._counts[float(f"{seconds * 1000:.3g}")] += 1
+        self._counts[ms] += 1
 
     def latency(self) -> Latency | None:
         """Nearest-rank percentiles."""
@@ -55,16 +56,16 @@ class Recorder:
         return self._total[result].count
 
     def record(self, call: Call, ending: Ending, due: float, ended: float) -> None:
-        result, seconds = ending.result, ended - due
+        result, ms = ending.result, float(f"{(ended - due) * 1000:.3g}")
         self._served += result != "shed"
         if ended >= 0:
-            self._interval[result].add(seconds)
+            self._interval[result].add(ms)
             self._in_time += result == "ok" and ended <= self._load.duration
         if due < 0:
             return
-        self._total[result].add(seconds)
+        self._total[result].add(ms)
         if result == "ok":
-            self._total[call.ability].add(seconds)
+            self._total[call.ability].add(ms)
         elif result == "failed":
             self._errors[ending.error] += 1
         self._cached += ending.cached
