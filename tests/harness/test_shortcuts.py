@@ -48,7 +48,7 @@ def odd_urls():
 
 def test_plain_links():
     for url in odd_urls():
-        assert links.parse_link(url) == links._parse_any(url, 0), url
+        assert links.parse_link(url) == links._parse_any(url), url
 
 
 def test_plain_request_urls():
