@@ -45,6 +45,7 @@ class Unreadable(Struct, frozen=True):
 
 
 _NOT_HTTP = Unreadable(400, "This is not a valid HTTP/1.1 request.")
+_BAD_URL = Unreadable(400, "The URL is not valid. Percent-encode all that is not plain ASCII.")
 _TOO_LONG = Unreadable(431, f"The URL and headers are longer than {MAX_HEAD_BYTES:,} bytes.")
 
 
@@ -83,6 +84,8 @@ class RequestParser:
         self._held_bytes += len(data)
         try:
             llhttp.feed_data(data)
+        except httptools.HttpParserInvalidURLError:
+            self.problem = self.problem or _BAD_URL
         except httptools.HttpParserError:
             self.problem = self.problem or _NOT_HTTP
         except httptools.HttpParserUpgrade as upgrade:

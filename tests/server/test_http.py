@@ -208,6 +208,11 @@ async def test_what_cannot_be_read_is_explained_and_closed(client, sent, status)
     assert await client.is_closed()
 
 
+async def test_a_url_typed_in_chinese_is_told_what_it_needs(client):
+    await client.send(post("/search?q=中文".encode()))
+    assert b"Percent-encode" in await client.body()
+
+
 async def test_a_header_cannot_split_a_reply_and_the_server_lives_on(server, client, caplog):
     await client.send(post(b"/split"))
     assert await client.is_closed()
