@@ -57,6 +57,9 @@ class Server:
             case "/hold":
                 await self.go.wait()
                 await reply(b"held")
+            case "/note":
+                self.seen.append(body)
+                await reply(b"")
             case "/watch":
                 self.seen.append((await receive())["type"])
             case "/huge":
@@ -130,6 +133,15 @@ async def test_pipelined_requests_are_answered_in_order(client):
     status, headers, body = await client.reply()
     assert (status, body, headers[b"date"][-3:]) == (200, b"/a b x=%20 1", b"GMT")
     assert [await client.body(), await client.body()] == [b"full", b"/c  3"]
+
+
+async def test_a_long_pipeline_does_not_hold_up_other_clients(server, client):
+    async with server.connect() as other:
+        await settle()
+        await client.send(post(b"/note", b"many") * 300)
+        await other.send(post(b"/note", b"one"))
+        await settle()
+    assert (len(server.seen), b"one" in server.seen[:20]) == (301, True)
 
 
 async def test_a_head_request_gets_no_body(client):

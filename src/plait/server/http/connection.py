@@ -38,6 +38,8 @@ class Connection:
             while parser.requests or await peer.read():
                 if parser.requests and not await self._answer(parser.requests.popleft()):
                     return
+                if parser.requests:  # One read can bring a thousand. Others must get their turns.
+                    await trio.lowlevel.checkpoint()
             if parser.problem:
                 await self._refuse(parser.problem)
 
