@@ -34,7 +34,8 @@ def crashing(monkeypatch, caplog):
     def install(rng, rate):
         async def take_or_crash(mailbox):
             envelope = await take(mailbox)
-            if rng.random() < rate:
+            # Only the dispatcher's crashes are sure to reach a caller, and it has few messages.
+            if rng.random() < rate * (5 if mailbox.name == "dispatcher" else 1):
                 raise RuntimeError("chaos")
             return envelope
 
