@@ -73,11 +73,7 @@ class Gate:
             if status is None:
                 await self._explain(scope, error)(scope, receive, send_marked)
         if not scope.get(RECORDED_ELSEWHERE):
-            route, arguments = (
-                getattr(scope.get("route"), "path", "other"),
-                scope.get("plait.arguments"),
-            )
-            self._records.add(route, status or CLIENT_LEFT, code, started, arguments)
+            self._records.add(scope, status or CLIENT_LEFT, code, started)
 
     async def _admit_and_serve(
         self, scope: Scope, headers: Mapping[str, str], receive: Receive, send: Send
@@ -109,6 +105,7 @@ class Gate:
         async def watch() -> None:
             await receive()  # The body has been read, so only the disconnection can come.
             left.set()
+            # A client may leave as soon as it has its reply, while the endpoint still tidies up.
             if not answered.is_set() and not scope.get(HANDLES_DISCONNECTS):
                 nursery.cancel_scope.cancel()
 

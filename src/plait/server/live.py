@@ -61,9 +61,11 @@ class LiveClient:
         self._refresh()
         return self._current.config
 
-    def admission(self) -> tuple[Config, Mailbox]:
-        """The configuration as it is now, and the mailbox that a call would go to."""
-        return self.config, self._current.runtime.dispatcher
+    @property
+    def dispatcher(self) -> Mailbox:
+        """The mailbox that a call would go to."""
+        self._refresh()
+        return self._current.runtime.dispatcher
 
     @contextmanager
     def lease(self) -> Iterator[Client]:

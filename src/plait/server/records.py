@@ -2,10 +2,10 @@
 
 import logging
 import re
-from collections.abc import Mapping
 from random import randbytes
 
 import trio
+from starlette.types import Scope
 
 from plait.protocol.budget import TRACE
 from plait.protocol.errors import Overloaded
@@ -33,20 +33,14 @@ class Records:
         self._metrics = metrics
         self._second = self._shed_lines = 0
 
-    def add(
-        self,
-        route: str,
-        status: int,
-        code: str | None,
-        started: float,
-        arguments: Mapping[str, object] | None = None,
-    ) -> None:
-        """`route` is a pattern. The path itself can hold a session's id, or anything at all."""
+    def add(self, scope: Scope, status: int, code: str | None, started: float) -> None:
+        # The route's pattern, not the path: a path can hold a session's id, or anything at all.
+        route = getattr(scope.get("route"), "path", "other")
         self._metrics.request(route, status, seconds := trio.current_time() - started)
         if route in OPEN_PATHS:
             return
         fields = {"route": route, "status": status, "ms": round(seconds * 1000, 1), "code": code}
-        if arguments and self._live.config.server.log_queries:
+        if (arguments := scope.get("plait.arguments")) and self._live.config.server.log_queries:
             for name in arguments.keys() & {"query", "q", "question", "url"}:
                 text = str(arguments[name])[:2_000]
                 fields[name] = without_password(text).partition("?")[0] if name == "url" else text

@@ -37,7 +37,7 @@ class Shedder:
         self._records = records
         self._calls = {path.encode(): path for path in calls}
         self._explain = explain
-        self._config, self._dispatcher = live.admission()
+        self._dispatcher = live.dispatcher
         self._recheck_at = -inf
         # Its keys are matched by a salted hash first, so its timing tells nothing of the token.
         self._remembered = lru_cache(64)(self._render)
@@ -61,9 +61,8 @@ class Shedder:
         return b"%sx-trace-id: %s\r\n" % (reply[0], trace.encode()), reply[1]
 
     def _follow_config(self) -> None:
-        config, dispatcher = self._live.admission()
-        if dispatcher is not self._dispatcher:
-            self._config, self._dispatcher = config, dispatcher
+        if (dispatcher := self._live.dispatcher) is not self._dispatcher:
+            self._dispatcher = dispatcher
             self._remembered.cache_clear()
 
     def _render(self, method: str, path: str, *values: bytes | None) -> tuple[bytes, bytes] | None:
@@ -71,7 +70,7 @@ class Shedder:
         fields = [field for field in zip(_DECIDING, values, strict=True) if field[1] is not None]
         scope = {"method": method, "path": path, "headers": fields}
         try:
-            check_source(headers := Headers(scope=scope), self._config.server)
+            check_source(headers := Headers(scope=scope), self._live.config.server)
             check_token(headers, self._token)
         except PlaitError:
             return None

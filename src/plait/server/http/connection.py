@@ -46,7 +46,7 @@ class Connection:
     def hurry(self) -> None:
         """A drain has begun. If this is idle, only a request that is on its way is waited for."""
         if self._scope.deadline < inf:
-            self._wait_at_most(IDLE_SECONDS)
+            self._wait_at_most(_LAST_CALL_SECONDS)
 
     async def _answer(self, request: Request) -> bool:
         """Whether the connection can take another request."""
